@@ -57,7 +57,23 @@ def from_graph(graph: Graph, *, free: bool | None = None) -> Network:
     for meaning in meanings.values():
         if not meaning.is_Symbol:
             raise InputError(f"{shown(meaning)} is neither a rational number nor a single symbol")
+        if stated := assumptions(meaning):
+            raise InputError(
+                f"the symbol {meaning.name} is declared {' and '.join(stated)}, but parameters "
+                "here range over all real numbers; declare it with real=True only"
+            )
     return network
+
+
+def assumptions(symbol: sympy.Symbol) -> list[str]:
+    """What a symbol is declared to be, beyond what is true of every real number."""
+    of_any_real = sympy.Symbol("any", real=True).assumptions0
+    declared = getattr(symbol, "_assumptions_orig", symbol.assumptions0)
+    return [
+        name if holds else f"not {name}"
+        for name, holds in declared.items()
+        if holds is not None and of_any_real.get(name) != holds
+    ]
 
 
 def from_symbolic_graph(

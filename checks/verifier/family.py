@@ -201,6 +201,7 @@ def compare(
         total = f"{head} * {factor} ** {repeats}" if scope.family.tail else head
         prove(checker, f"{total} {relation} {scope.formula}", scope.given)
         return
+    require(scope.family.tail, "a product over the layers needs lemmas on the repeated layer")
     ratio = number(proof.get("ratio", 1))
     require(not varying(ratio), "the ratio must not vary from layer to layer")
     stated: set[str] = set()
