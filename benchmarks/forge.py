@@ -17,8 +17,8 @@ from forge_oracle import Oracle
 from forgeries import Json, fields, forgeries, load_stored
 from limited import limited
 
+from checks.audit.wording import statement_text
 from checks.verifier import Invalid, Unsettled, arithmetic, verify
-from checks.wording import statement_text
 
 QUIET = ("refused", "unsettled", "same statement", "true")
 

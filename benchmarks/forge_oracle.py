@@ -19,10 +19,10 @@ from gmpy2 import mpq
 from scipy.integrate import quad
 
 from graphs.architecture import Architecture
-from graphs.evaluate import output_function
+from graphs.functions.evaluate import output_function
+from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network, Node
-from graphs.pwl import PiecewiseLinear
-from theorems.bounds import piece_bound, region_bound
+from theorems.provers.bounds import piece_bound, region_bound
 from theorems.records.table import load_records
 
 Json = Any

@@ -18,8 +18,8 @@ from textbook import textbook
 from checks.verifier import verify
 from graphs.architecture import Architecture
 from theorems.maxima.answers import search
-from theorems.solver import solve
-from theorems.witness.find import find_witness
+from theorems.provers.annealing.find import find_witness
+from theorems.provers.solver import solve
 
 # Architectures with the time that each may take.
 CLOSED = {

@@ -14,8 +14,8 @@ from textbook import textbook
 
 from checks.verifier import Solver, certificate, verify
 from graphs.architecture import Architecture
-from theorems.proof.engine import prove_at_most
-from theorems.proof.suffixes import shape_of
+from theorems.provers.case_trees.engine import prove_at_most
+from theorems.provers.case_trees.suffixes import shape_of
 
 ROWS = [
     "feedforward:2,2=7",

@@ -17,14 +17,14 @@ from pathlib import Path
 
 from checks.verifier import verify
 from graphs.architecture import Architecture
-from graphs.nodelink import to_node_link
-from theorems.bounds import piece_bound
+from graphs.formats.nodelink import to_node_link
 from theorems.maxima.driver import Settings, narrow
 from theorems.maxima.problem import Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import best_shortcut
+from theorems.provers.annealing.annealer import compiled_walk
+from theorems.provers.annealing.hunt import Hunt
+from theorems.provers.bounds import piece_bound
 from theorems.records.table import FOLDER, load_records, stored
-from theorems.witness.annealer import compiled_walk
-from theorems.witness.hunt import Hunt
 
 PAGE = Path(__file__).parent.parent / "docs" / "records.md"
 MARK = "<!-- The table is written by benchmarks/records.py. -->\n\n"

@@ -49,7 +49,7 @@ def affinitree(path):
 
 
 def depthsep(path):
-    from graphs.files import read_network
+    from graphs.formats.files import read_network
     from graphs.partition import counting
     from graphs.partition.budget import Budget
     from graphs.partition.domain import Domain

@@ -12,7 +12,7 @@ from itertools import groupby, product
 import numpy as np
 from gmpy2 import gcd, lcm, mpq
 
-from graphs.files import read_network
+from graphs.formats.files import read_network
 from graphs.rationals import parse_interval
 
 

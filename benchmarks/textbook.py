@@ -12,8 +12,8 @@ from itertools import pairwise
 
 from graphs.architecture import Architecture
 from graphs.network import Free
-from theorems.proof.polynomials import smt_number
-from theorems.solver import solve
+from theorems.provers.case_trees.polynomials import smt_number
+from theorems.provers.solver import solve
 
 
 def output_term(network, names, x):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from checks import commands
-from checks.terminal import Exit
+from checks.commands.common.terminal import Exit
 from graphs.errors import InputError
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from checks.audit import audit
-from checks.claims_file import claim_graph, selected
+from checks.audit.claims_file import claim_graph, selected
+from checks.audit.running import audit
+from checks.audit.verdicts import Finding
 from checks.commands.audit import _entry
-from checks.verdicts import Finding
 from checks.verifier import verify
 
 NAMES = selected(claim_graph(None), [])

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from checks.report.outline import CONSTRUCTIONS, STATEMENTS, source_title
-from graphs.files import write_atomically
+from graphs.disk import write_atomically
 
 PAGE = Path(__file__).with_name("verdicts.md")
 _OPENING = """\

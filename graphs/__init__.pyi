@@ -1,6 +1,11 @@
 from .builders import build, dense, feedforward, intra_linked, residual
-from .diagram import draw
+from .drawing.diagram import draw
 from .errors import InputError
+from .formats.torch_io.modules import IntraLinked as IntraLinked
+from .formats.torch_io.reader import from_torch as from_torch
+from .formats.torch_io.writer import to_torch as to_torch
+from .functions.pwl import PiecewiseLinear
+from .functions.symbolic import piecewise
 from .operations import (
     as_function,
     compose,
@@ -15,12 +20,7 @@ from .operations import (
 from .partition.api import count_regions, regions
 from .partition.counting import RegionCount
 from .partition.region import Region
-from .pwl import PiecewiseLinear
-from .shape import depth, layer_widths, longest_path, parameter_count, width
-from .symbolic import piecewise
-from .torch_io.modules import IntraLinked as IntraLinked
-from .torch_io.reader import from_torch as from_torch
-from .torch_io.writer import to_torch as to_torch
+from .structure.shape import depth, layer_widths, longest_path, parameter_count, width
 
 __all__ = [
     "InputError",

@@ -5,10 +5,10 @@ from heapq import heappop, heappush
 from typing import NamedTuple, get_args
 
 from graphs.errors import InputError, shown
-from graphs.layering import inferred_layers
 from graphs.limits import check_size
 from graphs.network import Free, Kind, Network, Node, Value
 from graphs.rationals import ZERO, whole
+from graphs.structure.layering import inferred_layers
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 

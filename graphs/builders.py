@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from graphs.architecture import Architecture, chain_length, positive
 from graphs.convert import Graph, to_graph
+from graphs.disk import PathLike
 from graphs.errors import InputError, shown
-from graphs.files import PathLike, read_architecture
+from graphs.formats.files import read_architecture
 
 
 def feedforward(widths: Iterable[int], *, inputs: int = 1) -> Graph:

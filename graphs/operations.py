@@ -9,12 +9,13 @@ import sympy
 
 from graphs.combine import composed
 from graphs.convert import Graph, exact, from_graph, from_symbolic_graph, to_graph, to_sympy
-from graphs.equality import differing_input
+from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
-from graphs.evaluate import evaluate, restricted_function
-from graphs.files import PathLike, read_network, write_network
+from graphs.formats.files import read_network, write_network
+from graphs.functions.equality import differing_input
+from graphs.functions.evaluate import evaluate, restricted_function
+from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network
-from graphs.pwl import PiecewiseLinear
 from graphs.rationals import Interval
 
 

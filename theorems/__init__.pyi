@@ -1,4 +1,8 @@
-from .bounds import bound
+from .claims.counts import AtMost, Attains
+from .claims.holds import Holds
+from .claims.includes import Includes, Universal
+from .claims.represents import Represents
+from .claims.separation import Separates, Use
 from .constructions.lecture import product_network, square_network, wedge_network
 from .constructions.links import (
     proposition_1,
@@ -12,13 +16,9 @@ from .constructions.links import (
     theorem_18,
     theorem_19,
 )
-from .kinds.counts import AtMost, Attains
-from .kinds.holds import Holds
-from .kinds.includes import Includes, Universal
-from .kinds.represents import Represents
-from .kinds.separation import Separates, Use
 from .maxima.answers import Maximum, Search, maximum, search
-from .representation.answer import represent
+from .provers.bounds import bound
+from .provers.representation.answer import represent
 
 __all__ = [
     "AtMost",

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
+    from graphs.functions.pwl import PiecewiseLinear
     from graphs.network import Network
-    from graphs.pwl import PiecewiseLinear
 
 
 class Plot(NamedTuple):

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.searching import JobsOption
-from checks.terminal import Exit, JsonFlag, answer, progress_bar
+from checks.commands.common.searching import JobsOption
+from checks.commands.common.terminal import Exit, JsonFlag, answer, progress_bar
 
 if TYPE_CHECKING:
-    from checks.verdicts import Finding
+    from checks.audit.verdicts import Finding
 
 _COLOURS = {"proved": "green", "conditional": "cyan", "refuted": "red", "ill-posed": "red"}
 _COLOURS |= {"as-printed": "green", "fails": "red", "not-given": "dim"}
 
 
 def _entry(finding: Finding) -> dict[str, object]:
-    from checks.wording import plain
+    from checks.audit.wording import plain
 
     return {
         "id": finding.id,
@@ -41,7 +41,7 @@ def _table(findings: list[Finding]) -> str:
     from rich.table import Table
     from rich.text import Text
 
-    from checks.wording import plain
+    from checks.audit.wording import plain
 
     table, console = Table("claim", "statement", "construction", box=None), Console()
     table.columns[0].overflow = "fold"
@@ -93,8 +93,8 @@ def command(
 
     Example: depthsep audit --only links.theorem-19 --out report
     """
-    from checks.audit import audit, needed, store
-    from checks.claims_file import claim_graph, selected
+    from checks.audit.claims_file import claim_graph, selected
+    from checks.audit.running import audit, needed, store
 
     names = selected(claim_graph(claims), only or [])
     if out:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from checks.terminal import JsonFlag, answer
+from checks.commands.common.terminal import JsonFlag, answer
 
 
 def command(
@@ -18,8 +18,8 @@ def command(
 
     Example: depthsep bound feedforward:2,2,2,inputs=2
     """
-    from graphs.files import read_architecture
-    from theorems.bounds import METHODS, region_bounds
+    from graphs.formats.files import read_architecture
+    from theorems.provers.bounds import METHODS, region_bounds
 
     network = read_architecture(architecture)
     inputs = len(network.indices("input"))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from checks.options import LogitsFlag, NnetScalingFlag, OutputOption
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 from graphs.errors import InputError, located
 
 
@@ -33,9 +33,9 @@ def command(
       depthsep equal plain.json linked.json
     """
     from graphs.assign import select_output
-    from graphs.equality import differing_input
-    from graphs.evaluate import evaluate
-    from graphs.files import read_network
+    from graphs.formats.files import read_network
+    from graphs.functions.equality import differing_input
+    from graphs.functions.evaluate import evaluate
     from graphs.partition.budget import Budget, StoppedError
     from graphs.rationals import parse_domain, readable
 

@@ -1,6 +1,6 @@
 """``depthsep max``."""
 
-from checks.searching import (
+from checks.commands.common.searching import (
     ArchitectureArgument,
     JobsOption,
     OutOption,
@@ -10,7 +10,7 @@ from checks.searching import (
     run_search,
     witness_lines,
 )
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
 
     Example: depthsep max linked:2,2 --out certificates
     """
-    from graphs.nodelink import to_node_link
+    from graphs.formats.nodelink import to_node_link
 
     interval, paths = run_search(architecture, None, timeout, jobs, seed, scheduler, out)
     lower, witness, upper, _ = interval

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.options import LogitsFlag, NnetScalingFlag, OutputOption
-from checks.terminal import JsonFlag, answer
+from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.terminal import JsonFlag, answer
 from graphs.errors import located
 
 if TYPE_CHECKING:
-    from graphs.pwl import PiecewiseLinear
+    from graphs.functions.pwl import PiecewiseLinear
 
 _LISTED = 40
 
@@ -44,8 +44,8 @@ def command(
       depthsep pieces net.json --on=0:1 --plot net.svg
       depthsep pieces model.onnx --from=0,0 --to=1,1/2 --output 0
     """
-    from graphs.evaluate import restricted_function
-    from graphs.files import read_network
+    from graphs.formats.files import read_network
+    from graphs.functions.evaluate import restricted_function
     from graphs.rationals import parse_domain, parse_point
 
     with located("--on"):
@@ -55,7 +55,7 @@ def command(
     with located("--to"):
         last = None if end is None else parse_point(end)
     if plot is not None:
-        from graphs.pictures import function_figure, picture_format, save_figure
+        from graphs.drawing.pictures import function_figure, picture_format, save_figure
 
         picture_format(plot)
     network = read_network(net, logits=logits, nnet_scaling=nnet_scaling)
@@ -74,7 +74,7 @@ def _formulas(
 ) -> dict[str, str]:
     import sympy
 
-    from graphs.symbolic import function_piecewise
+    from graphs.functions.symbolic import function_piecewise
 
     sys.set_int_max_str_digits(0)  # exact coefficients can pass Python's limit for printing
     expression = function_piecewise(function, sympy.Symbol(variable, real=True))
@@ -83,7 +83,7 @@ def _formulas(
 
 
 def _summary(function: "PiecewiseLinear", is_segment: bool) -> str:
-    from graphs.pwl import interval_text
+    from graphs.functions.pwl import interval_text
     from graphs.rationals import readable
 
     where = "along the segment" if is_segment else f"on {interval_text(function.domain)}"

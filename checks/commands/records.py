@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from checks.terminal import JsonFlag, answer
+from checks.commands.common.terminal import JsonFlag, answer
 
 if TYPE_CHECKING:
     from theorems.records.table import Record

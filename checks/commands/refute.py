@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 GRACE_SECONDS = 10  # for checking what the search found in its last moment
 
@@ -30,11 +30,11 @@ def command(
     """
     from functools import partial
 
-    from checks.audit import store
-    from checks.supervision import Supervisor
-    from checks.verdicts import Finding, judge
-    from checks.wording import plain
-    from theorems.kinds.counts import AtMost
+    from checks.audit.running import store
+    from checks.audit.supervision import Supervisor
+    from checks.audit.verdicts import Finding, judge
+    from checks.audit.wording import plain
+    from theorems.claims.counts import AtMost
 
     claim = AtMost("bound", family, at_most, where, timeout=timeout)
     if out:

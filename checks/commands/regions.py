@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.options import LogitsFlag, NnetScalingFlag, OutputOption
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 from graphs.errors import located
 
 if TYPE_CHECKING:
@@ -69,18 +69,18 @@ def command(
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to whole batches instead
     from graphs.assign import select_output
-    from graphs.files import read_network
+    from graphs.formats.files import read_network
     from graphs.partition.budget import Budget
     from graphs.partition.counting import count
     from graphs.partition.program import Program
-    from theorems.bounds import METHODS, region_bound
+    from theorems.provers.bounds import METHODS, region_bound
 
     network = read_network(net, logits=logits, nnet_scaling=nnet_scaling)
     program = Program(network if output is None else select_output(network, output))
     domain = _domain(program.inputs, on, through)
     if plot is not None:
+        from graphs.drawing.pictures import picture_format, save_figure
         from graphs.partition.picture import partition_figure, require_plane
-        from graphs.pictures import picture_format, save_figure
 
         with located("--plot"):
             picture_format(plot)

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from checks.commands.common.terminal import JsonFlag, answer, progress_bar
 from checks.experiment.protocol import PRINTED, Choices, Scaling
-from checks.terminal import JsonFlag, answer, progress_bar
 from graphs.errors import InputError, shown
 
 
@@ -41,7 +41,7 @@ def command(
     if find_spec("torch") is None:
         raise InputError("replicate needs PyTorch: pip install '.[train]' in the checkout")
     from checks.experiment.customers import read_customers
-    from graphs.pictures import picture_format, save_figure
+    from graphs.drawing.pictures import picture_format, save_figure
 
     shapes = list(dict.fromkeys(only or PRINTED))
     for shape in shapes:

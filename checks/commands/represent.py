@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.options import LogitsFlag, NnetScalingFlag, OutputOption
-from checks.searching import TimeoutOption, witness_lines
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.searching import TimeoutOption, witness_lines
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 if TYPE_CHECKING:
-    from theorems.representation.answer import Outcome
+    from theorems.provers.representation.answer import Outcome
 
 GRACE = 2  # seconds that the check of a proof may take beyond the limit
 
@@ -47,12 +47,13 @@ def command(
       depthsep represent pair.json --in linked:2
     """
     from graphs.assign import select_output
+    from graphs.disk import write_atomically
     from graphs.errors import located
-    from graphs.files import read_network, write_atomically
-    from graphs.nodelink import to_node_link
+    from graphs.formats.files import read_network
+    from graphs.formats.nodelink import to_node_link
     from graphs.rationals import parse_domain
     from theorems.maxima.problem import certificate, digest
-    from theorems.representation.answer import Question, decide
+    from theorems.provers.representation.answer import Question, decide
 
     deadline = time.monotonic() + timeout
     with located("--on"):
@@ -78,9 +79,9 @@ def command(
 
 def _checked(outcome: Outcome, seconds: float) -> Outcome:
     """What a solver has proved counts once the verifier has done so too."""
-    from checks.supervision import Supervisor
+    from checks.audit.supervision import Supervisor
     from checks.verifier import Solver, Unsettled, certificate, verify
-    from theorems.representation.answer import Outcome
+    from theorems.provers.representation.answer import Outcome
 
     with Supervisor(1, seconds) as supervisor:
         solver = Solver(min(seconds, 1e6))

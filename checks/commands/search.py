@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from checks.searching import (
+from checks.commands.common.searching import (
     ArchitectureArgument,
     JobsOption,
     OutOption,
@@ -14,7 +14,7 @@ from checks.searching import (
     run_search,
     witness_lines,
 )
-from checks.terminal import Exit, JsonFlag, answer
+from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 
 def command(
@@ -32,7 +32,7 @@ def command(
     Example: depthsep search feedforward:2,2 --pieces 8
     """
     from graphs.architecture import positive
-    from graphs.nodelink import to_node_link
+    from graphs.formats.nodelink import to_node_link
     from theorems.maxima.answers import result_of
 
     positive(pieces, "--pieces")

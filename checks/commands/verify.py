@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from checks.searching import JobsOption
-from checks.terminal import Exit, JsonFlag, answer, progress_bar
+from checks.commands.common.searching import JobsOption
+from checks.commands.common.terminal import Exit, JsonFlag, answer, progress_bar
 from graphs.errors import InputError
 
 _STATUS = {"unreadable": Exit.BAD_INPUT, "invalid": Exit.NO, "unsettled": Exit.UNSETTLED}
@@ -37,8 +37,8 @@ def command(
 
     Example: depthsep verify report --solver cvc5
     """
-    from checks.verifying import certificate_files, verify_files
-    from graphs.files import write_atomically
+    from checks.audit.verifying import certificate_files, verify_files
+    from graphs.disk import write_atomically
 
     both = solver is SolverName.CVC5
     if both and not find_spec("cvc5"):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphs.disk import read_bytes
 from graphs.errors import InputError, located, shown
-from graphs.files import read_bytes
 
 _LABEL = "Attrition_Flag"
 _RATIO = "Avg_Utilization_Ratio"

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from checks.experiment.comparison import Comparison, overall_gain
 from checks.experiment.protocol import PRINTED
-from graphs.pictures import BLUE, GREY, INK, ORANGE, new_figure
+from graphs.drawing.pictures import BLUE, GREY, INK, ORANGE, new_figure
 
 _COLUMNS = "{:<11} {:>10}  {:>6} {:>6}  {:>21}  {:>7}  {:>6} {:>6}"
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from checks.experiment.customers import Customers
 from checks.experiment.protocol import LEARNING_RATE, TEST_SHARE, Choices, Scaling
-from graphs.torch_io.modules import IntraLinked
+from graphs.formats.torch_io.modules import IntraLinked
 
 
 class Rows(NamedTuple):

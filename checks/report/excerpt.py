@@ -9,7 +9,7 @@ from checks.report.prose import as_latex, latex_escaped
 from theorems.exhibits import Table
 
 if TYPE_CHECKING:
-    from checks.verdicts import Finding
+    from checks.audit.verdicts import Finding
 
 
 def excerpt(finding: Finding, exhibits: list[Drawing | Table]) -> str:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import matplotlib
 from markupsafe import Markup
 
-from checks.wording import plain
-from graphs import pictures
-from graphs.diagram import network_figure
+from checks.audit.wording import plain
+from graphs.disk import write_atomically
+from graphs.drawing import pictures
+from graphs.drawing.diagram import network_figure
+from graphs.drawing.pictures import Picture
 from graphs.errors import InputError
-from graphs.files import write_atomically
-from graphs.pictures import Picture
 from theorems.exhibits import Diagram, Growth, Plot
 
 _PANEL = (4.6, 2.9)  # inches: two fit across the page, and one is legible on a phone

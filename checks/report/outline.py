@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from checks.verdicts import Finding
+    from checks.audit.verdicts import Finding
 
 STATEMENTS = {
     "proved": "It holds for all real parameters and all sizes that it covers.",

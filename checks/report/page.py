@@ -17,11 +17,11 @@ from checks.report import outline, prose
 from checks.report.excerpt import excerpt
 from checks.report.figures import Drawing, drawn
 from checks.verifier.rules import FACTS
-from graphs.files import write_atomically
+from graphs.disk import write_atomically
 from theorems.exhibits import Table
 
 if TYPE_CHECKING:
-    from checks.verdicts import Finding
+    from checks.audit.verdicts import Finding
 
 _LONGEST_STATEMENT = 6_000  # characters shown; a statement may hold a whole network
 

@@ -7,6 +7,7 @@ from gmpy2 import mpq
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import hsv_to_rgb
 
+from graphs.drawing.pictures import INK, Picture, new_figure
 from graphs.errors import InputError
 from graphs.partition.arrays import Array, run_indices, run_starts
 from graphs.partition.budget import Budget
@@ -17,7 +18,6 @@ from graphs.partition.joining import linear_labels
 from graphs.partition.leaves import leaves_of
 from graphs.partition.program import Program
 from graphs.partition.subdivision import Subdivision
-from graphs.pictures import INK, Picture, new_figure
 
 _MOST_VECTOR_CELLS = 5_000
 _FARTHEST = 1e100

@@ -211,7 +211,7 @@ def test_pruning_uses_the_signs_of_symbols():
 
 
 def test_an_unknown_case_stays(monkeypatch):
-    monkeypatch.setattr("graphs.cases.SOLVER_STEPS", 1)
+    monkeypatch.setattr("graphs.functions.cases.SOLVER_STEPS", 1)
     expression = piecewise(sum_of_relus(a, [b, b - 1], [1, 2]), x)
     assert len(expression.args) == 4
     assert expression.subs({a: 1, b: 0, x: 3}) == 7

@@ -3,11 +3,11 @@ import subprocess
 import sys
 from fractions import Fraction
 from itertools import count
-from pathlib import Path
 
 import pytest
+from places import STORED
 
-LINKED = Path(__file__).parents[1] / "stored" / "layered-v1.json"
+LINKED = STORED / "layered-v1.json"
 
 
 @pytest.fixture

@@ -16,9 +16,9 @@ from graphs import build, compose, outputs_at, parameters, piecewise, substitute
 from graphs.assign import assign
 from graphs.combine import difference
 from graphs.convert import to_graph, to_sympy
-from graphs.equality import differing_input
-from graphs.evaluate import evaluate, output_function, segment_function
-from graphs.files import read_architecture
+from graphs.formats.files import read_architecture
+from graphs.functions.equality import differing_input
+from graphs.functions.evaluate import evaluate, output_function, segment_function
 from graphs.network import Free, Network
 
 x = sympy.Symbol("x", real=True)

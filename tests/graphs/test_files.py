@@ -9,17 +9,18 @@ import pytest
 from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from places import STORED
 from random_networks import networks
 
 from graphs import InputError, count_pieces, load, parameters, save
 from graphs.architecture import Architecture
-from graphs.evaluate import evaluate, output_function
-from graphs.files import parse_json, read_architecture, read_network, write_atomically
-from graphs.layered import from_layered
-from graphs.nodelink import from_node_link, to_node_link
+from graphs.disk import parse_json, write_atomically
+from graphs.formats.files import read_architecture, read_network
+from graphs.formats.layered import from_layered
+from graphs.formats.nodelink import from_node_link, to_node_link
+from graphs.functions.evaluate import evaluate, output_function
 from graphs.rationals import parse_domain, rational
 
-STORED = Path(__file__).parents[1] / "stored"
 LAYERED = (STORED / "layered-v1.json").read_text()
 NODE_LINK = (STORED / "node-link-v1.json").read_text()
 

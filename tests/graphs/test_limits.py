@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from graphs import InputError, PiecewiseLinear
-from graphs.evaluate import evaluate, output_function
-from graphs.layered import from_layered
+from graphs.formats.layered import from_layered
+from graphs.functions.evaluate import evaluate, output_function
 from graphs.limits import MAX_FILE_BYTES, MAX_NEURONS
 
 CAPPED = """
@@ -14,7 +14,7 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
 resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
 from graphs.errors import InputError
-from graphs.files import read_architecture
+from graphs.formats.files import read_architecture
 try:
     read_architecture(sys.argv[1])
 except InputError as error:
@@ -81,7 +81,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 
 def test_astronomically_many_pieces_stop_at_the_limit(monkeypatch):
-    monkeypatch.setattr("graphs.evaluate.MAX_PIECES", 1000)
+    monkeypatch.setattr("graphs.functions.evaluate.MAX_PIECES", 1000)
     assert output_function(tents(8), (0, 1)).pieces == 256
     with pytest.raises(InputError, match="too many pieces"):
         output_function(tents(200))

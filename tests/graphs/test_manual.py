@@ -1,7 +1,9 @@
 import re
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs" / "networks.md").read_text()
+from places import ROOT
+
+PAGE = (ROOT / "docs" / "networks.md").read_text()
 
 
 def blocks(language):

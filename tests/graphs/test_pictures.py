@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from graphs import InputError, PiecewiseLinear, build, draw, parameters, substitute
-from graphs.pictures import function_figure, svg_text
+from graphs.drawing.pictures import function_figure, svg_text
 
 TENT = PiecewiseLinear.through([(0, 0), ("1/5", 1), (1, 0)])
 

@@ -10,10 +10,10 @@ import sympy
 
 from graphs.architecture import positive
 from graphs.convert import Graph, to_graph
-from graphs.layered import from_layered
+from graphs.formats.layered import from_layered
 from graphs.limits import MAX_REPEATS, check_limit
 from graphs.network import Network
-from theorems import formulas
+from theorems.language import formulas
 
 
 class Loop(NamedTuple):

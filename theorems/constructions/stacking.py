@@ -10,9 +10,9 @@ from gmpy2 import mpq
 
 from graphs.architecture import Architecture, input_nodes
 from graphs.assign import assign
-from graphs.evaluate import output_function
+from graphs.functions.evaluate import output_function
+from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Network, Node
-from graphs.pwl import PiecewiseLinear
 from graphs.rationals import ONE, ZERO, rational
 
 Number = Fraction | int

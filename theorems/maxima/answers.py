@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphs.architecture import positive
-from graphs.files import PathLike
+from graphs.disk import PathLike
 from theorems.maxima.driver import Interval, Settings, Verify, narrow
 from theorems.maxima.problem import Json, Problem, certificate
 

@@ -8,14 +8,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from graphs.disk import write_atomically
 from graphs.errors import located
-from graphs.fields import check_version
-from graphs.files import write_atomically
+from graphs.formats.fields import check_version
 from graphs.rationals import rational
 from theorems.maxima.level import Level
 from theorems.maxima.problem import Json, digest
 from theorems.maxima.tree import Subtree, Tree
-from theorems.proof.engine import Goal
+from theorems.provers.case_trees.engine import Goal
 
 FORMAT = "depthsep-checkpoint"
 VERSION = 1

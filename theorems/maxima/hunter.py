@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from gmpy2 import mpq
 
 from graphs.network import Free, Network
-from theorems.witness.hunt import Hunt
+from theorems.provers.annealing.hunt import Hunt
 
 Seed = Mapping[Free, mpq]
 

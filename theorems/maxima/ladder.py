@@ -5,7 +5,7 @@ from theorems.maxima.level import Level
 from theorems.maxima.problem import Problem
 from theorems.maxima.shortcuts import Known, best_shortcut
 from theorems.maxima.tree import Tree
-from theorems.proof.engine import Goal
+from theorems.provers.case_trees.engine import Goal
 
 LONGEST_RUN = 6  # layers
 RECOUNT_EFFORT = 1_000_000  # pieces times nodes, which takes some seconds to count

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from gmpy2 import mpq
 
 from graphs.assign import assign
-from graphs.evaluate import output_function
+from graphs.functions.evaluate import output_function
 from graphs.network import Free, Network
 from graphs.rationals import ZERO
 from theorems.maxima.hunter import Hunter, Seed

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from graphs.architecture import Architecture
-from graphs.files import PathLike, names_a_file, read_architecture, write_atomically
+from graphs.disk import PathLike, write_atomically
+from graphs.formats.files import names_a_file, read_architecture
+from graphs.formats.nodelink import to_node_link
 from graphs.limits import MAX_SEARCH_EDGES, MAX_SEARCH_NEURONS, check_limit
 from graphs.network import Network
-from graphs.nodelink import to_node_link
-from theorems.witness.blocks import used_nodes
+from theorems.provers.annealing.blocks import used_nodes
 
 Json: TypeAlias = Any
 

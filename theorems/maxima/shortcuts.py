@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from graphs.architecture import Architecture
-from theorems.bounds import piece_bound
 from theorems.maxima.problem import Json, Problem, layers_of, pieces_of, stating
+from theorems.provers.bounds import piece_bound
 
 Known = Mapping[Architecture, Json]
 

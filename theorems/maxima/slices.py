@@ -10,8 +10,8 @@ from theorems.maxima.ladder import Ladder
 from theorems.maxima.level import Level
 from theorems.maxima.tree import Tree, work_through
 from theorems.maxima.workers import Job
-from theorems.proof.engine import Step, Task
-from theorems.witness.hunt import Hunt
+from theorems.provers.annealing.hunt import Hunt
+from theorems.provers.case_trees.engine import Step, Task
 
 BRIEF_SLICE, HUNT_SLICE = 0.05, 0.5  # seconds
 # A tree's slices grow with its age: each cut costs work, but an old tree is seldom dropped.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from theorems.maxima.problem import Json
-from theorems.proof.engine import ROOT, Goal, Step, Task, assemble, work
+from theorems.provers.case_trees.engine import ROOT, Goal, Step, Task, assemble, work
 
 HOPELESS = 1e9  # seconds; reached only by a subtree that the prover hands straight back
 LARGEST_BATCH = 500  # subtrees

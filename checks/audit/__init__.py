@@ -1,0 +1,1 @@
+"""From claims to verdicts, and from certificate files to what they show."""

@@ -1,0 +1,78 @@
+"""Where claims come from: the built-in catalogues, or a user's Python file."""
+
+from __future__ import annotations
+
+import runpy
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from functools import cache
+from pathlib import Path
+
+import networkx as nx
+
+from graphs.errors import InputError, located, shown
+from theorems.claim import Claim
+
+
+def _run(path: Path) -> object:
+    """Run the file as Python runs a script, and return its ``CLAIMS``."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            return runpy.run_path(str(path)).get("CLAIMS")
+    except SyntaxError as error:
+        place = f"{error.filename}, line {error.lineno}" if error.filename else path
+        raise InputError(f"{place}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{path}{lines[-1] if lines else ''}: {kind}{error}") from None
+
+
+def _graph(claims: object) -> nx.DiGraph[str]:
+    if not isinstance(claims, list | tuple) or not claims:
+        raise InputError("it must define CLAIMS, a list of at least one claim")
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    waiting = list(claims)
+    for claim in waiting:
+        if not isinstance(claim, Claim) or not isinstance(claim.id, str) or not claim.id:
+            raise InputError(f"{shown(claim)} is not a claim with an id, such as AtMost(...)")
+        known = graph.nodes[claim.id].get("claim") if claim.id in graph else None
+        if known is not None and known is not claim:
+            raise InputError(f"two claims have the id {shown(claim.id)}")
+        if known is None:
+            graph.add_node(claim.id, claim=claim)
+            waiting += claim.rests_on
+    graph.add_edges_from((other.id, claim.id) for claim in waiting for other in claim.rests_on)
+    graph.graph["listed"] = list(dict.fromkeys(claim.id for claim in claims))
+    return graph
+
+
+@cache
+def claim_graph(path: Path | None) -> nx.DiGraph[str]:
+    """A DAG of ids, each with its ``claim``. An edge runs from a claim to one that rests on it."""
+    if path is None:
+        from theorems.sources import CLAIMS
+
+        return _graph(CLAIMS)
+    claims = _run(path)
+    with located(path):
+        return _graph(claims)
+
+
+def selected(graph: nx.DiGraph[str], prefixes: Sequence[str]) -> list[str]:
+    """The listed ids that equal one of the prefixes, or go on from it after a dot."""
+
+    def matches(name: str, prefix: str) -> bool:
+        return f"{name}.".casefold().startswith(f"{prefix.rstrip('.')}.".casefold())
+
+    listed: list[str] = graph.graph["listed"]
+    for prefix in prefixes:
+        if not any(matches(name, prefix) for name in listed):
+            raise InputError(f"no claim has the id or prefix {shown(prefix)}; one is {listed[0]}")
+    return [name for name in listed if not prefixes or any(matches(name, p) for p in prefixes)]

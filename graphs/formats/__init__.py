@@ -1,0 +1,1 @@
+"""Reading and writing networks: JSON, ONNX, .nnet and PyTorch."""

@@ -1,0 +1,1 @@
+"""What a network computes: exact functions, and sympy's view of them."""

@@ -1,0 +1,91 @@
+"""The claim that an architecture computes one given function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+
+from graphs.convert import Graph
+from graphs.disk import PathLike
+from graphs.errors import located, shown
+from graphs.functions.evaluate import output_function
+from graphs.functions.pwl import LINE, interval_text
+from graphs.network import Network
+from graphs.operations import exact_interval
+from theorems.claim import Claim, Evidence, Json, Lemmas
+from theorems.exhibits import Diagram, Exhibit, Plot
+from theorems.provers.representation.answer import Outcome, Question, concrete_network, decide
+
+MAX_DRAWN_NODES = 30
+MAX_DRAWN_PIECES = 500
+
+
+@dataclass(frozen=True)
+class Represents(Claim):
+    """Some network of the architecture has the same function as ``network``.
+
+    ``network`` is a concrete graph or a file. With ``on=(low, high)`` only that interval counts.
+    A ``construction`` is the network that the source gives. If there is none, or it is wrong,
+    the search for one takes up to ``timeout`` seconds:
+
+        Represents("hat", "hat.json", "feedforward:3")
+    """
+
+    network: Network | Graph | PathLike
+    architecture: Graph | PathLike
+    _: KW_ONLY
+    on: Sequence[object] = LINE
+    construction: Network | Graph | PathLike | None = None
+    timeout: float = 20
+
+    def __post_init__(self) -> None:
+        with located(f"claim {shown(self.id)}"):
+            _ = self._question, self._given
+
+    @cached_property
+    def _question(self) -> Question:
+        return Question.read(self.network, self.architecture, exact_interval(self.on))
+
+    @cached_property
+    def _given(self) -> Network | None:
+        """The construction, under the architecture's names if it has the same kinds of node."""
+        if self.construction is None:
+            return None
+        network, wanted = concrete_network(self.construction), self._question.template.nodes
+        if [node.kind for node in network.nodes] != [node.kind for node in wanted]:
+            return network
+        pairs = zip(network.nodes, wanted, strict=True)
+        return Network(tuple(node._replace(id=theirs.id) for node, theirs in pairs))
+
+    def statement(self) -> Json:
+        return self._question.statement()
+
+    def words(self) -> str:
+        name, on = self._question.architecture, self._question.on
+        subject = name if isinstance(name, str) else "The given architecture"
+        where = "the whole line" if on == LINE else interval_text(on)
+        return self.text or f"{subject} computes the given function on {where}."
+
+    def replays(self) -> list[Evidence]:
+        if self._given is None:
+            return []
+        words = "The given construction belongs to the architecture and is exactly equal."
+        return [Evidence(**self._question.found(self._given).theorem or {}, words=words)]
+
+    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+        if self._given:
+            yield [self._evidence(self._question.found(self._given))]
+        outcome = decide(self._question, self.timeout)
+        if outcome.theorem:
+            yield [self._evidence(outcome)]
+
+    def _evidence(self, outcome: Outcome) -> Evidence:
+        function = output_function(self._question.source, self._question.on)
+        exhibits: list[Exhibit] = []
+        if function.pieces <= MAX_DRAWN_PIECES:
+            exhibits.append(Plot("The function", {f"{function.pieces} pieces": function}))
+        if outcome.network and len(outcome.network.nodes) <= MAX_DRAWN_NODES:
+            exhibits.append(Diagram("A network that computes it", outcome.network))
+        words = f"{outcome.result.capitalize()}: {outcome.reason}."
+        return Evidence(**outcome.theorem or {}, words=words, exhibits=tuple(exhibits))

@@ -1,0 +1,1 @@
+"""What claims and provers say: formulas, families, statements and proofs."""

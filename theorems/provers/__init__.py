@@ -1,0 +1,1 @@
+"""Ways to find evidence. None is trusted: the verifier checks all that they propose."""

@@ -1,0 +1,162 @@
+"""Upper bounds on the pieces and activation regions of a network, read off its graph.
+
+The bounds hold for all values of the free parameters. Nothing here knows an architecture's name.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from math import prod
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpz
+
+from graphs.disk import PathLike
+from graphs.formats.files import read_architecture
+from graphs.network import Network, Node
+
+if TYPE_CHECKING:
+    from graphs.convert import Graph
+
+METHODS = {
+    "forms": "counting affine forms in the graph",
+    "montufar": "Montufar (2017)",
+    "serra": "Serra, Tjandraatmadja and Ramalingam (2018)",
+}
+
+
+def bound(architecture: Graph | PathLike) -> int:
+    """An upper bound on the pieces or, with several inputs, on the activation regions.
+
+    >>> bound("linked:4,4")
+    49
+    """
+    if isinstance(architecture, str | os.PathLike):
+        return region_bound(read_architecture(architecture))[0]
+    from graphs.convert import from_graph
+
+    return region_bound(from_graph(architecture, free=True))[0]
+
+
+def piece_bound(network: Network) -> int:
+    """The most pieces along any line: each affine form adds one breakpoint to a piece at most."""
+    return _forms_bound(network, 1)
+
+
+def region_bound(network: Network, dimension: int | None = None) -> tuple[int, str]:
+    """The least of `region_bounds`, and the name of the first method that gives it."""
+    bounds = region_bounds(network, dimension)
+    method = min(bounds, key=bounds.__getitem__)
+    return bounds[method], method
+
+
+def region_bounds(network: Network, dimension: int | None = None) -> dict[str, int]:
+    """Each bound on the activation regions whose hypotheses the graph meets, by method.
+
+    ``forms`` holds for any graph. ``montufar`` (Montufar 2017) and ``serra`` (Serra, Tjandraatmadja
+    and Ramalingam 2018) need layers that each read the layer before and nothing else. With one
+    input only ``forms`` is given, which is the bound that a certificate can carry. A ``dimension``
+    restricts the inputs to an affine subspace of that dimension.
+    """
+    inputs = len(network.indices("input")) if dimension is None else dimension
+    bounds = {"forms": _forms_bound(network, inputs)}
+    if inputs > 1 and (widths := _feedforward_widths(network)) is not None:
+        bounds["montufar"] = _montufar(inputs, widths)
+        bounds["serra"] = _serra(inputs, widths)
+    return bounds
+
+
+def _sources(node: Node) -> Iterator[int]:
+    return (
+        source for source, weight in zip(node.sources, node.weights, strict=True) if weight != 0
+    )
+
+
+def _forms_bound(network: Network, dimension: int) -> int:
+    """Inside a region of the stages before it, a stage cuts along one hyperplane for each form."""
+    stages = groupby(enumerate(network.nodes), key=lambda item: item[1].layer)
+    repeats = Counter(_count_forms(dict(stage)) for _, stage in stages)
+    return int(prod(_zaslavsky(forms, dimension) ** times for forms, times in repeats.items()))
+
+
+def _count_forms(stage: dict[int, Node]) -> int:
+    """How many affine forms the stage's pre-activations take where all earlier nodes are affine."""
+    forms: dict[int, int] = {}
+    ancestors: dict[int, int] = {}  # a bit for each ReLU of the stage that the node depends on
+    total = relus = 0
+    for index, node in stage.items():
+        inside = [source for source in _sources(node) if source in stage]
+        mask = 0
+        for source in inside:
+            mask |= ancestors[source]
+        count, patterns = 1, 1 << mask.bit_count()
+        for source in inside:
+            count *= forms[source]
+            if count >= patterns:
+                count = patterns
+                break
+        if node.kind == "relu":
+            total += count
+            count += 1
+            mask |= 1 << relus
+            relus += 1
+        forms[index], ancestors[index] = count, mask
+    return total
+
+
+def _feedforward_widths(network: Network) -> list[int] | None:
+    """The ReLUs at each depth, or None if some ReLU reads from two depths (a link or a skip)."""
+    mixed = -1
+    depths: list[int | None] = []  # the one depth that a node's value is affine in; None: constant
+    widths: Counter[int] = Counter()
+    for node in network.nodes:
+        read = {depths[source] for source in _sources(node)} - {None}
+        depth = mixed if len(read) > 1 else next(iter(read), None)
+        if node.kind == "input":
+            depth = 0
+        elif node.kind == "relu" and depth is not None:
+            if depth == mixed:
+                return None
+            depth += 1
+            widths[depth] += 1
+        depths.append(depth)
+    return [widths[depth] for depth in sorted(widths)]
+
+
+def _binomials(size: int, last: int) -> list[mpz]:
+    """C(size, j) for j from 0 to the smaller of size and last."""
+    row = [mpz(1)]
+    for j in range(min(size, last)):
+        row.append(row[-1] * (size - j) // (j + 1))
+    return row
+
+
+def _zaslavsky(hyperplanes: int, dimension: int) -> mpz:
+    return sum(_binomials(hyperplanes, dimension))
+
+
+def _montufar(inputs: int, widths: Sequence[int]) -> int:
+    """Zaslavsky's count for each layer, in the dimension of the narrowest layer so far."""
+    repeats: Counter[tuple[int, int]] = Counter()
+    for width in widths:
+        inputs = min(inputs, width)
+        repeats[width, inputs] += 1
+    return int(prod(_zaslavsky(*layer) ** times for layer, times in repeats.items()))
+
+
+def _serra(inputs: int, widths: Sequence[int]) -> int:
+    """Sum of prod C(w_l, j_l) over all j with j_l <= min(inputs, w_1 - j_1, ..., w_l)."""
+    regions = [mpz(0)] * inputs + [mpz(1)]  # by the dimension d of their image
+    for width in widths:
+        top = min(len(regions) - 1, width)
+        binomials = _binomials(width, top)
+        up_to = list(accumulate(binomials))
+        from_dimension = [*reversed(list(accumulate(reversed(regions)))), 0]
+        # Turning j <= d neurons off leaves an image of dimension min(d, width - j).
+        regions = [regions[d] * up_to[min(d, width - d)] for d in range(top + 1)]
+        for d in range(width - top, top + 1):
+            regions[d] += binomials[width - d] * from_dimension[max(d + 1, width - d)]
+    return int(sum(regions))

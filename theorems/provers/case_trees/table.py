@@ -1,0 +1,78 @@
+"""A case tree for two layers, as a table that a reader can follow."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from graphs.network import Network
+from theorems.exhibits import Table
+from theorems.provers.case_trees.cases import (
+    Case,
+    Splitter,
+    canonical_letters,
+    crossing_gain,
+    root,
+    runs,
+)
+from theorems.provers.case_trees.explore import Tree
+from theorems.provers.case_trees.shape import Shape
+
+MAX_WIDTH = 2
+HEADER = (
+    "Kinks of layer 1, from the left",
+    "Pieces",
+    "Not constant",
+    "Crossings",
+    "At most",
+    "Why",
+)
+
+
+def _first_layers(shape: Shape, case: Case, tree: Tree) -> Iterator[tuple[Case, Tree]]:
+    """Every case of the first stage, also those that the tree leaves to counting."""
+    if case.last == shape.stages[0][-1]:
+        yield case, tree
+        return
+    splitter = Splitter(shape, case, float("inf"))
+    moves = splitter.moves(crossing_gain, canonical_letters(shape, case))
+    found = splitter.candidates(moves, -1, 0, len(case.cells))
+    for pattern, (_, choices) in sorted(found.items(), reverse=True):
+        if child := splitter.child(pattern, choices):
+            yield from _first_layers(shape, child, tree.get("cases", {}).get(pattern, {}))
+
+
+def _kinks(shape: Shape, case: Case) -> str:
+    return ", then ".join(
+        f"neuron {place} turns {'on' if after >> relu & 1 else 'off'}"
+        for before, after in pairwise(case.cells)
+        for place, relu in enumerate(shape.stages[0], 1)
+        if (before ^ after) >> relu & 1
+    ).capitalize()
+
+
+def case_table(network: Network, proof: Any) -> Table | None:
+    """The cases of the first layer, if crossings alone bound the second in each of them."""
+    shape = Shape(network)
+    if proof["rule"] != "case-tree" or "suffixes" in proof or len(shape.stages) != 2:
+        return None
+    if len(shape.stages[0]) > MAX_WIDTH:
+        return None
+    forms, rows = shape.forms_up_to(shape.stages[1][-1]), []
+    for case, tree in _first_layers(shape, root(shape), proof["tree"]):
+        if tree.keys() - {"crossings"}:
+            return None
+        live = runs(shape, case)
+        crossings = tree.get("crossings", sum(live))
+        why = (
+            f"To change sign more than {crossings} times, a neuron would have to rise and fall "
+            "in an order that no signs of its weights allow."
+            if "crossings" in tree
+            else "A neuron changes sign once at most on each piece, and never on a constant one."
+        )
+        total = rf"${len(live)} + {forms} \cdot {crossings} = {len(live) + forms * crossings}$"
+        rows.append((_kinks(shape, case), *map(str, (len(live), sum(live), crossings)), total, why))
+    caption = (
+        "The cases of the first layer, up to symmetry. Generic parameters reach the most pieces, "
+        "so kinks do not coincide. Each crossing in the second layer adds one piece at most."
+    )
+    return Table(caption, HEADER, rows)

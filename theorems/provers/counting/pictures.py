@@ -1,0 +1,41 @@
+"""Exhibits for claims about counts."""
+
+from __future__ import annotations
+
+from graphs.functions.evaluate import output_function
+from theorems.exhibits import Diagram, Exhibit, Growth, Plot
+from theorems.language.formulas import value
+from theorems.provers.counting.ranges import Range, graph_bound
+from theorems.provers.counting.replay import MOST_DRAWN_PIECES
+from theorems.provers.counting.sweep import Answer
+
+SIZES_DRAWN, LARGEST_DRAWN = 6, 10**100
+
+
+def witness(answer: Answer) -> tuple[Exhibit, ...]:
+    """The function of a witness, and its graph."""
+    if not answer.witness or int(answer.theorem["statement"]["pieces"]) > MOST_DRAWN_PIECES:
+        return ()
+    function = {str(answer.member.architecture): output_function(answer.witness)}
+    return Plot("The witness and its breakpoints", function), Diagram("Its network", answer.witness)
+
+
+def growth(scope: Range, formula: str, answers: list[Answer]) -> tuple[Exhibit, ...]:
+    """The claimed count against the family's one letter, if the bound from the graph differs."""
+    members = scope.members
+    if len(members) < 2 or len(members[0].values) != 1 or scope.family.inputs != "1":
+        return ()
+    (letter,) = members[0].values
+    reach = max([SIZES_DRAWN, *(members.index(answer.member) + 2 for answer in answers)])
+    series: dict[str, dict[int, float]] = {"claimed": {}, "bound from the graph": {}}
+    for values, architecture in members[:reach]:
+        for counts, count in zip(
+            series.values(), (value(formula, values), graph_bound(architecture)), strict=True
+        ):
+            if 0 < count < LARGEST_DRAWN:
+                counts[values[letter]] = float(count)
+    for (values, _), theorem, network in answers:
+        if (count := int(theorem["statement"]["pieces"])) < LARGEST_DRAWN:
+            series["witness" if network else "proved bound"] = {values[letter]: count}
+    differs = answers or series["claimed"] != series["bound from the graph"]
+    return (Growth("The pieces against the bound", letter, series),) if differs else ()

@@ -1,0 +1,280 @@
+"""The square and the product: what deep networks reach, and shallow ones do not."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from theorems.claims.analysis import Integral, Recurrence
+from theorems.claims.budgets import ErrorAtLeast
+from theorems.claims.holds import Holds
+from theorems.constructions.lecture import PRODUCT, SQUARE
+from theorems.exhibits import Diagram, Exhibit, Plot, Table
+from theorems.sources.lecture.pieces import ANY_BUDGET, COUNTING
+from theorems.sources.lecture.wedges import (
+    DOUBLING,
+    TEETH,
+    UNIT,
+    nearest_even,
+    on_unit,
+    wedge,
+    zigzag,
+)
+
+
+def _square_pictures() -> tuple[Exhibit, ...]:
+    functions = {f"i = {i}": on_unit(SQUARE, i) for i in (1, 2, 3)}
+    plot = Plot("The first interpolants", functions, overlaid=True)
+    return plot, Diagram("The network for i = 2", SQUARE.network(2))
+
+
+def _square_errors() -> tuple[Exhibit, ...]:
+    rows = []
+    for i in range(1, 7):
+        h = on_unit(SQUARE, i)
+        middles = [(a + b) / 2 for a, b in pairwise([0, *h.breakpoints, 1])]
+        rows.append([str(i), str(4 * i), str(h.pieces), str(max(h(x) - x * x for x in middles))])
+    return (Table("The exact errors", ["$i$", "neurons", "pieces", "greatest error"], rows),)
+
+
+THREE_SQUARES = Holds(
+    "lecture.product",
+    "x*y == ((x + y)**2 - x**2 - y**2) / 2",
+    reals="x y",
+    text=r"A product is made of three squares: $xy = \frac12 ((x + y)^2 - x^2 - y^2)$.",
+)
+
+_INTEGRAL = r"$x^2 = \int_0^\infty 2\sigma(x - b)\,db$"
+
+RELU_INTEGRAL = Integral(
+    "lecture.square-integral",
+    "2 * relu(x - b)",
+    ("b", "0", None),
+    "I == x**2",
+    reals="x",
+    cuts=["relu(x)"],
+    stretches=["2 * (x - b)"],
+    doubtful={"x": -1},
+    text=f"{_INTEGRAL} for every $x$.",
+    note="Our copy puts no condition on $x$. The lecture uses the formula on $[0, 1]$ only, where "
+    "it is true.",
+    argument="At $x = -1$ the integrand is 0 throughout, and $x^2$ is 1.",
+)
+
+RELU_INTEGRAL_FROM_ZERO = replace(
+    RELU_INTEGRAL,
+    id="lecture.square-integral.nonnegative",
+    where="x >= 0",
+    doubtful={},
+    text=rf"{_INTEGRAL} for $x \ge 0$.",
+    note="",
+    argument="The integrand is $2(x - b)$ up to $b = x$, and 0 from there on.",
+)
+
+_GAP = "h == x**2 + t*(1 - t) / 4**i"
+_SQUARE_STEP = {"t": wedge("t"), "h": f"h - {wedge('t')} / 4**(i + 1)"}
+_NEXT_GAP = [
+    "h_next == x**2 + t_next*(1 - t_next) / 4**(i + 1)",
+    *("0 <= t <= 1", _GAP, f"t_next == {wedge('t')}", "h_next == h - t_next / 4**(i + 1)"),
+]
+_IN_CELL = "j <= 2**i * x <= j + 1"
+_ENDS = f"not {_IN_CELL} or {nearest_even('2**i * x', 'j', 'j + 1', 'j + 2')}"
+_POWERS = "4**i == (2**i)**2"
+
+MISPRINTED_SUM = Holds(
+    "lecture.square-interpolant.printed",
+    f"x - i * {zigzag('2**i * x')} / 4**i == x**2",
+    where=f"i >= 1 and {UNIT} and (2**i * x) % 1 == 0",
+    reals="x",
+    text=r"$x - \sum_{j=1}^i \Delta^i(x)/4^i = x^2$ at the multiples of $2^{-i}$.",
+)
+
+INTERPOLANT = Recurrence(
+    "lecture.square-interpolant",
+    SQUARE,
+    _SQUARE_STEP,
+    f"not {_IN_CELL} or h == (j/2**i)**2 + (2*j + 1)/2**i * (x - j/2**i)",
+    where=UNIT,
+    width=4,
+    invariant=f"0 <= t <= 1 and {_GAP} and {TEETH}",
+    induction=[_NEXT_GAP, *DOUBLING],
+    steps=[
+        [_ENDS, "True"],
+        [f"not {_IN_CELL} or t == 2**i * x - j or t == j + 1 - 2**i * x", TEETH, _ENDS],
+        [_POWERS, "True"],
+    ],
+    printed=MISPRINTED_SUM,
+    text=r"On $[0, 1]$, $h_i(x) = x - \sum_{j=1}^i \Delta^j(x)/4^j$ joins the values of $x^2$ at "
+    r"the multiples of $2^{-i}$ by straight lines. It takes $i$ layers of 4 neurons.",
+    note=r"As first printed in our copy, the sum runs over $j$ but its terms are $\Delta^i/4^i$, "
+    "which misses $x^2$ on the grid. The next slide writes the terms out correctly.",
+    argument=r"By induction on $i$: with $t = \Delta^i(x)$, $h_i(x) - x^2 = t(1 - t)/4^i$. Three "
+    "neurons of a layer make the next $t$, and the fourth carries $h_i$ on.",
+    exhibits=_square_pictures,
+)
+
+NEW_POINTS = Holds(
+    "lecture.square-interpolant.step",
+    "x**2 - ((x - 1/2**i)**2 + (x + 1/2**i)**2) / 2 == -1 / 4**i",
+    where="i >= 1",
+    reals="x",
+    text=r"At each point that is new in the grid of step $2^{-i}$, $h_i - h_{i-1} = -1/4^i$.",
+    note="The lecture's identity is checked, in which $h_i$ is $x^2$ at such a point and "
+    "$h_{i-1}$ the mean of the two neighbouring squares. Our copy prints $-1/4i$, which is read as "
+    "a lost superscript.",
+)
+
+SQUARE_ERROR = replace(
+    INTERPOLANT,
+    id="lecture.square-error",
+    holds="abs(h - x**2) <= 4**(-i - 1)",
+    invariant=f"0 <= t <= 1 and {_GAP}",
+    induction=[_NEXT_GAP],
+    steps=[["4**(-i - 1) == 1 / 4**(i + 1)", "True"]],
+    printed=None,
+    text=r"$|h_i(x) - x^2| \le 4^{-i-1}$ on $[0, 1]$.",
+    note="",
+    argument=r"By induction on $i$, $h_i(x) - x^2 = t(1 - t)/4^i$ with $t = \Delta^i(x)$ in "
+    r"$[0, 1]$, and $t(1 - t) \le 1/4$.",
+    exhibits=_square_errors,
+)
+
+SQUARE_ERROR_REACHED = replace(
+    SQUARE_ERROR,
+    id="lecture.square-error.reached",
+    invariant=INTERPOLANT.invariant,
+    induction=INTERPOLANT.induction,
+    holds="2**i * x != j + 1/2 or h - x**2 == 4**(-i - 1)",
+    steps=[
+        [_ENDS, "True"],
+        ["2**i * x != j + 1/2 or t == 1/2", TEETH, _ENDS],
+        *SQUARE_ERROR.steps,
+    ],
+    text=r"$h_i(x) - x^2 = 4^{-i-1}$ at the midpoint of every interval of the grid.",
+    argument=r"There $t = \Delta^i(x)$ is $1/2$, and $h_i(x) - x^2 = t(1 - t)/4^i$.",
+    exhibits=tuple,
+)
+
+
+def _mixed(term: str) -> str:
+    """The mix of the three squares, of a term with {0} for each of their wedges."""
+    return "(2*{} - {}/2 - {}/2)".format(*(f"({term.format(letter)})" for letter in "rst"))
+
+
+_PRODUCT_GAP = f"p == x*y + {_mixed('{0}*(1 - {0})')} / 4**i"
+_PRODUCT_STEP = f"p_next == p - {_mixed('{0}_next')} / 4**(i + 1)"
+_FOLDS = [f"{t}_next*(1 - {t}_next) == 4*{t}*(1 - {t}) - {t}_next" for t in "rst"]
+
+PRODUCT_ERROR = Recurrence(
+    "lecture.product.network",
+    PRODUCT,
+    {t: wedge(t) for t in "rst"} | {"p": f"p - {_mixed(wedge('{0}'))} / 4**(i + 1)"},
+    "-1 / 4**(i + 1) <= p - x*y <= 2 / 4**(i + 1)",
+    where=f"{UNIT} and 0 <= y <= 1",
+    width=10,
+    invariant=f"0 <= r <= 1 and 0 <= s <= 1 and 0 <= t <= 1 and {_PRODUCT_GAP}",
+    induction=[
+        *(
+            [fold, f"0 <= {t} <= 1", f"{t}_next == {wedge(t)}"]
+            for fold, t in zip(_FOLDS, "rst", strict=True)
+        ),
+        [
+            f"p_next == x*y + {_mixed('{0}_next*(1 - {0}_next)')} / 4**(i + 1)",
+            *(*_FOLDS, _PRODUCT_GAP, _PRODUCT_STEP),
+        ],
+    ],
+    text=r"On $[0, 1]^2$, $i$ layers of 10 neurons compute $2h_i(\frac{x + y}{2}) - h_i(x)/2 - "
+    r"h_i(y)/2$, which exceeds $xy$ by between $-4^{-i-1}$ and $2 \cdot 4^{-i-1}$.",
+    note="The lecture only says that squares give products. The sum is halved, so that all three "
+    "squares are taken on $[0, 1]$.",
+    argument="By induction on $i$, the error is the same mix of the three errors $t(1 - t)/4^i$.",
+)
+
+LINE_FIT = Integral(
+    "lecture.line-fit",
+    "(x**2 - (c*x + d))**2",
+    ("x", "a", "b"),
+    "I >= (b - a)**5/180 and (c != a + b or d != -(a**2 + 4*a*b + b**2)/6 or I == (b - a)**5/180)",
+    where="a <= b",
+    reals="abcd",
+    text=r"$\min_{c,d} \int_a^b (x^2 - (cx + d))^2\,dx = (b - a)^5/180$ for $a \le b$.",
+    argument="The integral is that much, plus two squares. They vanish at $c = a + b$ and "
+    "$d = -(a^2 + 4ab + b^2)/6$.",
+)
+
+_LOWER_BOUND = (
+    r"Every network $g$ with at most $L$ layers and at most $N$ nodes has "
+    r"$\int_0^1 (g(x) - x^2)^2\,dx \ge 1/(5760 (%s)^{4L})$%s."
+)
+
+LOWER_BOUND = ErrorAtLeast(
+    "lecture.square-lower-bound",
+    "L",
+    "N",
+    "1 / (5760 * (2*N/L)**(4*L))",
+    function="x**2",
+    power=2,
+    where="L >= 1 and N >= 1",
+    cells="2*p",
+    shape="x**2",
+    each="1 / (180 * (2*p)**5)",
+    rests_on=(ANY_BUDGET, LINE_FIT),
+    text=_LOWER_BOUND % ("2N/L", ""),
+    note='"At most $L$ layers" lets $L$ exceed $N$, and the bound then grows without limit. The '
+    r"lecture evidently has $N \ge L$ in mind, as in lemma 5.1, and there it is true: see "
+    "lecture.square-lower-bound.enough-nodes. Only hidden layers and their ReLUs are counted.",
+)
+
+LOWER_BOUND_WITH_OUTPUT = replace(
+    LOWER_BOUND,
+    id="lecture.square-lower-bound.counting-output",
+    layers="L - 1",
+    neurons="N - 1",
+    where="L >= 2 and N >= 2",
+    text=_LOWER_BOUND % ("2N/L", ", if the output counts as one node and one layer"),
+    note=r"This covers fewer networks. It too fails only because it does not ask for $N \ge L$.",
+)
+
+_FOURTH_POWER = "((1 + N/L)**L)**4"
+
+LOWER_BOUND_FOR_ALL_SIZES = replace(
+    LOWER_BOUND,
+    id="lecture.square-lower-bound.all-sizes",
+    error="1 / (5760 * (1 + N/L)**(4*L))",
+    steps=[
+        [f"{_FOURTH_POWER} == (1 + N/L)**(4*L)", "L >= 1 and N >= 1"],
+        [f"p**4 <= {_FOURTH_POWER}", "L >= 1 and N >= 1 and p >= 1 and p <= (1 + N/L)**L"],
+    ],
+    text=_LOWER_BOUND % ("1 + N/L", ""),
+    note=COUNTING,
+    argument=r"$g$ has $p \le (1 + N/L)^L$ pieces, so it is a line on $p$ or more of $2p$ equal "
+    r"intervals. Each of those adds at least $(2p)^{-5}/180$, which makes $1/(5760 p^4)$.",
+)
+
+LOWER_BOUND_WITH_ENOUGH_NODES = replace(
+    LOWER_BOUND_FOR_ALL_SIZES,
+    id="lecture.square-lower-bound.enough-nodes",
+    error=LOWER_BOUND.error,
+    where="N >= L >= 1",
+    steps=[
+        *LOWER_BOUND_FOR_ALL_SIZES.steps,
+        ["(1 + N/L)**(4*L) <= (2*N/L)**(4*L)", "N >= L >= 1"],
+    ],
+    text=_LOWER_BOUND % ("2N/L", r", if $N \ge L$"),
+    note="The condition is met whenever the network really has $L$ layers. " + COUNTING,
+    argument=LOWER_BOUND_FOR_ALL_SIZES.argument + r" And $1 + N/L \le 2N/L$.",
+)
+
+CLAIMS = [
+    THREE_SQUARES,
+    PRODUCT_ERROR,
+    RELU_INTEGRAL,
+    RELU_INTEGRAL_FROM_ZERO,
+    INTERPOLANT,
+    NEW_POINTS,
+    SQUARE_ERROR,
+    SQUARE_ERROR_REACHED,
+    LINE_FIT,
+    LOWER_BOUND,
+    LOWER_BOUND_WITH_OUTPUT,
+    LOWER_BOUND_WITH_ENOUGH_NODES,
+    LOWER_BOUND_FOR_ALL_SIZES,
+]

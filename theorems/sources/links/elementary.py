@@ -1,0 +1,304 @@
+"""The paper's sawtooth, its lemmas on one neuron and one pair, its gating formula and its table."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
+from typing import NamedTuple
+
+from graphs.formats.layered import from_layered
+from theorems.claim import Evidence, Lemmas
+from theorems.claims.holds import Holds
+from theorems.claims.tally import Tally, bends, lone_zero
+from theorems.exhibits import Table
+from theorems.language import formulas
+
+# Notation 3
+
+
+def _printed_lap(lap: str) -> str:
+    """A lap's formula, at the point where laps n and n + 1 meet."""
+    return f"(1 if ({lap}) % 2 == 1 else -1) * (n * (b - a)/N - ({lap} - 1) * (b - a)/N)"
+
+
+def _mended_lap(lap: str) -> str:
+    """The same, of a lap that falls from where the one before it ends."""
+    x = "(a + n * (b - a)/N)"
+    rising, falling = f"{x} - a - ({lap} - 1) * (b - a)/N", f"({lap}) * (b - a)/N - ({x} - a)"
+    return f"({rising} if ({lap}) % 2 == 1 else {falling})"
+
+
+SAWTOOTH = Holds(
+    "links.notation-3",
+    f"{_printed_lap('n')} == {_printed_lap('n + 1')}",
+    where="a < b and 1 <= n < N",
+    reals="a b",
+    text=r"The $N$-sawtooth on $[a, b]$ is the function that equals $(-1)^{n-1}(x - (n - 1)\tau)$ "
+    r"on $[(n - 1)\tau, n\tau]$, with $\tau = (b - a)/N$.",
+    note="For this to define a function, laps $n$ and $n + 1$ must agree where they meet, and that "
+    r"is what is checked. As printed in our copy, one ends at $\pm\tau$ and the next starts at 0. "
+    "It is a slip in the formula only: the paper uses the sawtooth of links.notation-3.continuous.",
+)
+
+CONTINUOUS_SAWTOOTH = replace(
+    SAWTOOTH,
+    id="links.notation-3.continuous",
+    holds=f"{_mended_lap('n')} == {_mended_lap('n + 1')}",
+    text=r"Take $x - a - (n - 1)\tau$ on lap $n$ for odd $n$, and $n\tau - (x - a)$ for even $n$. "
+    "These laps have the printed slopes, and they agree where they meet.",
+    note="The laps also start at $a$. The printed ones start at 0, whatever $a$ is.",
+)
+
+# Lemmas 3 and 5
+
+_ZERO = from_layered({"layers": [], "output": {"weights": [0]}})
+_EXACTLY = "The zeros are read as exactly so many, which leaves no piece that is zero throughout."
+_AT_LEAST = (
+    "Here the zeros are read as at least so many. A piece that is zero throughout has them. The "
+    "paper evidently means exactly so many, or isolated ones, and both of those readings hold."
+)
+
+
+def _bound_and_iff(most: str, enough: str) -> str:
+    """At most so many breakpoints are new, and just so many if and only if zeros are enough."""
+    enough = f"({enough.format(most)})"
+    return f"new <= {most} and (new != {most} or {enough}) and (new == {most} or not {enough})"
+
+
+_LEMMA_3 = (
+    r"If $g$ has $w + 1$ pieces, then $\sigma(g)$ has at most $w + 1$ breakpoints that $g$ has "
+    "not. It has that many if and only if $g$ has %s."
+)
+
+ONE_NEURON = Tally(
+    "links.lemma-3",
+    [("g",), ("f", "relu", "g")],
+    _bound_and_iff("w + 1", "g_flat == 0 and zeros == {}"),
+    counts={"w": bends("g"), "new": f"{bends('f')} and not {bends('g')}", "zeros": lone_zero("g")},
+    pointwise=[
+        {"w": 1, "g_breaks": -1},
+        {"zeros": 1, "new": -1},
+        {"g_roots": 1, "new": 1, "zeros": -2},
+    ],
+    text=_LEMMA_3 % "exactly $w + 1$ zeros",
+    note=_EXACTLY,
+    argument="A new breakpoint is a zero inside a sloped piece, and such a piece has one zero at "
+    "most. An isolated zero at an old breakpoint uses up two pieces.",
+)
+
+
+def _readings(lemma: Tally, text: str, most: str, flat: str) -> list[Tally]:
+    """The lemma's "if and only if" with at least so many zeros, and with only the isolated ones."""
+    unknown = [name for name, *definition in lemma.functions if not definition]
+    count = formulas.latex(most)
+
+    at_least = replace(
+        lemma,
+        id=f"{lemma.id}.at-least",
+        holds=_bound_and_iff(most, f"{flat} > 0 or zeros >= {{}}"),
+        doubtful=dict.fromkeys(unknown, _ZERO),
+        text=text % f"at least ${count}$ zeros",
+        note=_AT_LEAST,
+        argument="Take the zero function throughout, with $w = 0$. Every point is a zero, and "
+        "there is no new breakpoint.",
+    )
+    isolated = replace(
+        lemma,
+        id=f"{lemma.id}.isolated",
+        holds=_bound_and_iff(most, "zeros >= {}"),
+        text=text % f"at least ${count}$ isolated zeros",
+        note="",
+    )
+    return [at_least, isolated]
+
+
+_LEMMA_5 = (
+    r"Let $g_1$ and $g_2$ have $w$ breakpoints together, $f_1 = \sigma(g_1)$ and "
+    r"$f_2 = \sigma(g_2 - f_1)$. Then $f_2$ has at most $2w + 2$ breakpoints that neither $g_2$ "
+    "nor $f_1$ has. It has that many if and only if $g_2 - f_1$ has %s."
+)
+
+LINKED_PAIR = Tally(
+    "links.lemma-5",
+    [("g1",), ("g2",), ("f1", "relu", "g1"), ("h", "g2 - f1"), ("f2", "relu", "h")],
+    _bound_and_iff("2*w + 2", "h_flat == 0 and zeros == {}"),
+    counts={
+        "w": bends("g1", "g2"),
+        "new": f"{bends('f2')} and not {bends('g2', 'f1')}",
+        "zeros": lone_zero("h"),
+    },
+    pointwise=[
+        {"w": 1, "g1_breaks": -1},
+        {"zeros": 1, "new": -1},
+        {"h_roots": 1, "w": 1, "g1_roots": 1, "new": 1, "zeros": -2, "h_breaks": -1},
+    ],
+    text=_LEMMA_5 % "exactly $2w + 2$ zeros",
+    note=_EXACTLY + " A breakpoint that $g_1$ and $g_2$ share counts once.",
+    argument="The $w$ breakpoints and at most $w + 1$ zeros of $g_1$ cut the line into at most "
+    "$2w + 2$ stretches on which $g_2 - f_1$ is affine. Each holds one new breakpoint at most, and "
+    "an isolated zero on a cut uses up two stretches.",
+)
+
+LINKED_PAIR_SUMMED = replace(
+    LINKED_PAIR,
+    id="links.lemma-5.summed",
+    holds=_bound_and_iff("2*(g1_breaks + g2_breaks) + 2", "h_flat == 0 and zeros == {}"),
+    pointwise=[*LINKED_PAIR.pointwise, {"g1_breaks": 1, "g2_breaks": 1, "w": -1}],
+    text=LINKED_PAIR.text.replace(" together,", " together, where a shared one counts twice,"),
+    note=_EXACTLY,
+)
+
+# Appendix E
+
+_GATE = (
+    r"With $u = W_1x + b_1$ and $v = W_2x + b_2$, the linked neuron $\sigma(u %s \sigma(v))$ is "
+    r"$\sigma(u %s v)$ where $\sigma(v) > 0$, and $\sigma(u)$ elsewhere."
+)
+
+GATING = Holds(
+    "links.appendix-e.gating",
+    "relu(u - relu(v)) == (relu(u + v) if relu(v) > 0 else relu(u))",
+    reals="u v",
+    text=_GATE % ("-", "+"),
+    note="Notation 2 subtracts the linked neuron. The formula, as printed in our copy, adds it. "
+    "Only the sign is at fault, and the appendix's point stands: see "
+    "links.appendix-e.gating.subtracted.",
+)
+
+GATING_SUBTRACTED = replace(
+    GATING,
+    id="links.appendix-e.gating.subtracted",
+    holds="relu(u - relu(v)) == (relu(u - v) if relu(v) > 0 else relu(u))",
+    text=_GATE % ("-", "-"),
+    note="This is the formula with the sign of notation 2.",
+)
+
+GATING_ADDED = replace(
+    GATING,
+    id="links.appendix-e.gating.added",
+    holds="relu(u + relu(v)) == (relu(u + v) if relu(v) > 0 else relu(u))",
+    text=_GATE % ("+", "+"),
+    note="The printed formula fits a link of weight +1, which the paper does not otherwise use.",
+)
+
+# Table 1
+
+
+class Row(NamedTuple):
+    """A row of table 1, with the mean micro-F1 scores in percent."""
+
+    shape: str
+    parameters: int
+    feedforward: str
+    linked: str
+
+    def recount(self) -> str:
+        """The formula for the weights and biases of the shape."""
+        return " + ".join(f"({m} + 1) * {n}" for m, n in pairwise(self.shape.split("-")))
+
+    def gain(self) -> str:
+        """The formula for what the links gain."""
+        return f"{self.linked} - {self.feedforward}"
+
+
+TABLE_1 = [
+    Row("22-8-2", 202, "78.24", "80.13"),
+    Row("22-16-2", 402, "78.93", "80.83"),
+    Row("22-32-2", 802, "80.53", "82.21"),
+    Row("22-64-2", 1602, "82.03", "83.52"),
+    Row("22-8-8-2", 274, "80.21", "82.11"),
+    Row("22-16-16-2", 674, "81.14", "83.80"),
+    Row("22-32-32-2", 1858, "83.14", "84.79"),
+    Row("22-64-64-2", 5762, "84.35", "85.44"),
+]
+
+
+def _value(formula: str) -> float:
+    return float(formulas.value(formulas.normalise(formula), {}))
+
+
+@dataclass(frozen=True)
+class _OfTable(Holds):
+    """A claim on the table's own figures, which lists one ``column`` as it works out."""
+
+    column: str = "gain"
+
+    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+        header = ["shape", "parameters", "recounted", "feedforward", "linked", "gain"]
+        rows = [
+            [
+                *(row.shape, str(row.parameters), f"{_value(row.recount()):.0f}"),
+                *(row.feedforward, row.linked, f"{_value(row.gain()):.2f}"),
+            ]
+            for row in TABLE_1
+        ]
+        table = Table("Table 1, with two columns worked out from it", header, rows)
+        column = ", ".join(f"{row[header.index(self.column)]} for {row[0]}" for row in rows)
+        words = f"By exact arithmetic on the table ({self.column}): {column}."
+        for offered in super().evidence(lemmas):
+            yield [evidence._replace(words=words, exhibits=(table,)) for evidence in offered]
+
+
+def _extreme(function: str, terms: Iterable[str]) -> str:
+    return reduce(lambda one, other: f"{function}({one}, {other})", terms)
+
+
+_GAINS = [row.gain() for row in TABLE_1]
+_FIGURES = "This checks the text against the table. It does not repeat the experiment."
+
+PARAMETERS = _OfTable(
+    "links.table-1.parameters",
+    " and ".join(f"{row.recount()} == {row.parameters}" for row in TABLE_1),
+    column="recounted",
+    text="Each of the eight shapes of table 1 has the printed number of weights and biases.",
+    note="A link has the fixed weight $-1$, so one count serves both kinds of network.",
+)
+
+LEAST_GAIN = _OfTable(
+    "links.table-1.gains",
+    f"{_extreme('min', _GAINS)} == 1.68",
+    text="The least gain of a linked network over its feedforward twin in table 1 is 1.68 points.",
+    note=_FIGURES,
+)
+
+TRUE_LEAST_GAIN = replace(
+    LEAST_GAIN,
+    id="links.table-1.gains.least",
+    holds=f"{_extreme('min', _GAINS)} == {_GAINS[-1]} == 1.09",
+    text="The least gain in table 1 is 1.09 points, for 22-64-64-2. So the links gain in each row.",
+)
+
+GREATEST_GAIN = replace(
+    LEAST_GAIN,
+    id="links.table-1.gains.greatest",
+    holds=f"{_extreme('max', _GAINS)} == {_GAINS[5]} == 2.66",
+    text="The greatest gain in table 1 is 2.66 points, for 22-16-16-2.",
+)
+
+SHALLOW_GAINS = replace(
+    LEAST_GAIN,
+    id="links.table-1.gains.shallow",
+    holds=" and ".join(f"{TABLE_1[n].linked} > {TABLE_1[n + 3].feedforward}" for n in (1, 2, 3)),
+    column="linked",
+    text="In table 1, the linked 22-16-2, 22-32-2 and 22-64-2 beat the feedforward 22-8-8-2, "
+    "22-16-16-2 and 22-32-32-2.",
+    note="Our copy names the last shape 22-32-2, where two hidden layers are meant. " + _FIGURES,
+)
+
+CLAIMS = [
+    SAWTOOTH,
+    CONTINUOUS_SAWTOOTH,
+    ONE_NEURON,
+    *_readings(ONE_NEURON, _LEMMA_3, "w + 1", "g_flat"),
+    LINKED_PAIR,
+    *_readings(LINKED_PAIR, _LEMMA_5, "2*w + 2", "h_flat"),
+    LINKED_PAIR_SUMMED,
+    GATING,
+    GATING_SUBTRACTED,
+    GATING_ADDED,
+    PARAMETERS,
+    LEAST_GAIN,
+    TRUE_LEAST_GAIN,
+    GREATEST_GAIN,
+    SHALLOW_GAINS,
+]

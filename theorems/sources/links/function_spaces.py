@@ -1,0 +1,169 @@
+"""What can represent what: lemmas 9 and 11, theorem 10 and appendix E."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy
+
+from theorems.claim import Claim, Evidence, Lemmas
+from theorems.claims.includes import Includes, Universal
+from theorems.exhibits import Table
+from theorems.language import formulas
+from theorems.provers.representation.gadgets import pair_cases
+
+
+def _linked_parameters() -> Table:
+    """Lemma 9's answer. The read-out is the old one, taken through the checked mixes."""
+    old = sympy.Matrix([sympy.symbols("c1 c2", real=True)])
+    rows = []
+    for case in pair_cases(2):
+        read_out = list(old * sympy.Matrix(case.mixes))[:2]
+        values = map(sympy.latex, [*case.layer[0], *case.layer[1], *read_out])
+        when = formulas.latex(formulas.normalise(case.when))
+        rows.append([f"${text}$" for text in (when, *values)])
+    names = [rf"$\tilde {name}$" for name in ("a_1", "b_1", "a_2", "b_2", "c_1", "c_2")]
+    return Table("The linked pair's parameters. The output's bias stays.", ["case", *names], rows)
+
+
+class _Lemma9(Includes):
+    def replays(self) -> list[Evidence]:
+        # The linked slopes are any 0 < s1 < s2.
+        first = "relu(s1*x + b1/a1*s1)"
+        second = f"relu(s2*x + b2/a2*s2 - {first})"
+        linked = f"(c1*a1 + c2*a2 - c2*a2/s2*(s2 - s1))/s1*{first} + c2*a2/s2*{second}"
+        plain = "c1*relu(a1*x + b1) + c2*relu(a2*x + b2)"
+        reals = ["a1", "a2", "b1", "b2", "c1", "c2", "s1", "s2", "x"]
+
+        def replay(relation: str, where: str, words: str) -> Evidence:
+            holds = f"{linked} {relation} {plain}"
+            statement = {"kind": "arithmetic", "holds": holds, "where": where, "reals": reals}
+            return Evidence(statement, {"rule": "arithmetic"}, words)
+
+        sample = "s1 == 1 and s2 == 2 and c1 == 1 and c2 == 1"
+        return [
+            replay(
+                "==",
+                "a1 > 0 and a2 > 0 and -b2/a2 <= -b1/a1 and 0 < s1 < s2",
+                "The printed formulas hold wherever the proof applies them, for $a_1, a_2 > 0$ "
+                "with neuron 2 bending first, and also when the breakpoints tie. The other order "
+                "and the other sign need a swap and a mirror image, which the proof passes over as "
+                "no loss of generality.",
+            ),
+            replay(
+                "!=",
+                f"{sample} and a1 == 1 and a2 == 1 and b1 == 0 and b2 == -1 and x == 1",
+                r"Without the swap they miss $\sigma(x) + \sigma(x - 1)$ at $x = 1$.",
+            ),
+            replay(
+                "!=",
+                f"{sample} and a1 == -1 and a2 == -1 and b1 == 1 and b2 == 0 and x == -1",
+                r"Without the mirror they miss $\sigma(1 - x) + \sigma(-x)$ at $x = -1$.",
+            ),
+        ]
+
+
+class _Unsettled(Includes):
+    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+        return iter(())
+
+
+LEMMA_9 = _Lemma9(
+    "links.lemma-9",
+    "feedforward:2",
+    "linked:2",
+    when="a1*a2 > 0",
+    text=r"If $a_1 a_2 > 0$, then $c_1 \sigma(a_1 x + b_1) + c_2 \sigma(a_2 x + b_2) + d$ is also "
+    "the function of a linked pair.",
+    exhibits=(_linked_parameters(),),
+)
+
+_PLAIN = "feedforward:w,v_i,...,layers=k"
+_FIRST_LINKED = "linked:w,v_i,...,layers=k,chain=2/1"
+_SAME_FUNCTION = (
+    "A feedforward network with one input and $w_1 > 2$ has the same function as one of the same "
+    "widths whose first layer has "
+)
+
+THEOREM_10_ONE_PAIR = Includes(
+    "links.theorem-10.one-pair",
+    _PLAIN,
+    _FIRST_LINKED,
+    "w > 2",
+    pairs=1,
+    text=_SAME_FUNCTION + "one linked pair.",
+    note="This is what the printed proof argues. That proof leaves out neurons of slope 0, and the "
+    "certificate covers them.",
+)
+THEOREM_10_EVERY_PAIR = _Unsettled(
+    "links.theorem-10.every-pair",
+    _PLAIN,
+    _FIRST_LINKED,
+    "w > 2",
+    text=_SAME_FUNCTION + "all its neurons linked in pairs, as in notation 2.",
+    note="Only the last pair of an even width is open. The printed argument fails if three "
+    "neurons face right and one, bending right of them, faces left. Yet z3 found other linked "
+    "networks for nearly all such functions that were tried, at width 4 and at widths 4, 2, and "
+    "did not settle the rest.",
+)
+THEOREM_10_MOST_PAIRS = Includes(
+    "links.theorem-10.most-pairs",
+    _PLAIN,
+    _FIRST_LINKED,
+    "w > 2",
+    pairs="(w - 1) // 2",
+    text=_SAME_FUNCTION + r"$\lfloor (w_1 - 1)/2 \rfloor$ linked pairs: all of them if $w_1$ is "
+    "odd, and all but one if it is even.",
+    note="Not in the paper: this is as far as its argument goes.",
+)
+
+_SWEEP = Table(
+    "The layer for the knot $q$, after the one for $p$. The function has the value $y$ at $p$ and "
+    "the slopes $s$ before and $t$ after it; $L$ is its least value at a breakpoint.",
+    ["", "first layer, at $p$", "next layer"],
+    [
+        ["hinge $h_1$", r"$\sigma(x - p)$", r"$\sigma(h_1 + p - q)$"],
+        ["sum $h_2$", r"$\sigma(s (x - z))$", r"$\sigma(h_2 + (t - s) h_1 + m_0 - m_0')$"],
+        ["level $m_0$", "$y + s (z - p)$", r"$m_0' = \min(L, y + t (z - p))$"],
+        ["least slope $m$", "$s$", r"$\min(m, t)$"],
+        ["output, at $z$", "$h_2 + m h_1 + m_0$", "$h_2 + m h_1 + m_0$"],
+    ],
+)
+_ANY_PIECES = "$n$ hidden layers of width 2 compute any continuous function of $n$ pieces on "
+
+LEMMA_11_INTERVAL = Universal(
+    "links.lemma-11.interval",
+    "feedforward:2,layers=n",
+    "n",
+    text=_ANY_PIECES + "a bounded interval.",
+    note="The paper cites the lemma without proof. Its $n + 1$ layers count the output.",
+)
+LEMMA_11_LINE = Universal(
+    "links.lemma-11.line",
+    "feedforward:2,layers=n",
+    "n",
+    line=True,
+    text=_ANY_PIECES + "the whole line.",
+    note="The lemma names no domain, and this is the stronger reading.",
+    exhibits=(_SWEEP,),
+)
+
+APPENDIX_E = Includes(
+    "links.appendix-e",
+    "linked:w_i,layers=k,inputs=n",
+    "feedforward:w_i,layers=k,inputs=n",
+    repeat=2,
+    text="A network of $k$ pair-linked layers has the same function as a feedforward network of "
+    r"$2k$ layers, of widths $w_1, w_1, \ldots, w_k, w_k$.",
+    note='The appendix says "deeper", and puts the factor at about two.',
+)
+
+CLAIMS: list[Claim] = [
+    LEMMA_9,
+    THEOREM_10_ONE_PAIR,
+    THEOREM_10_EVERY_PAIR,
+    THEOREM_10_MOST_PAIRS,
+    LEMMA_11_INTERVAL,
+    LEMMA_11_LINE,
+    APPENDIX_E,
+]

@@ -1,0 +1,223 @@
+"""The paper's constructions: networks with many pieces."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from graphs.architecture import Architecture
+from graphs.convert import to_graph
+from theorems.claim import Claim, Lemmas
+from theorems.claims.counts import Attains, Sawtooth
+from theorems.claims.holds import Holds
+from theorems.constructions import layers, links
+from theorems.constructions.stacking import rescaled, stacked
+from theorems.provers.counting.blocks import part
+from theorems.provers.counting.ranges import Range
+from theorems.provers.counting.upper import Proof
+from theorems.sources.links.bounds import EVEN, PAIRS, PLAIN
+
+
+class _Trapezoids(Attains):
+    """Proved by following the repaired step, whose count is exact, and not by any better block."""
+
+    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
+        one, two = Architecture("linked", (2,)), Architecture("linked", (2, 2))
+        start = rescaled(stacked(layers.trapezoid_start(), two), 8)
+        step = rescaled(layers.trapezoid_step(Fraction(1), repaired=True), 4)
+        yield Proof(
+            {"rule": "orbit", "start": part(start, two), "block": part(step, one), "growth": 3},
+            r"With $g_2 = 2f + c$ and the output $f_1/4 + f_2 - 3c/4$, the step maps the shape to "
+            "three copies of itself. Its tally of corners triples in each layer, which gives the "
+            "count for every $k$.",
+        )
+
+
+PROPOSITION_2 = Sawtooth(
+    "links.proposition-2",
+    PAIRS,
+    "prod(3 * w_i / 2)",
+    EVEN,
+    construction=lambda k, w_i: links.proposition_2(w_i),
+    text=r"With even widths and linked pairs, a network computes a sawtooth of "
+    r"$\prod_i (3 w_i / 2)$ pieces on $[0, 1]$.",
+    note="The widths are even, as notation 2 needs.",
+)
+
+PLAIN_SAWTOOTH = Sawtooth(
+    "links.theorem-2.sawtooth",
+    PLAIN,
+    "prod(w_i)",
+    text=r"A feedforward network computes a sawtooth of $\prod_i w_i$ laps.",
+    note="Theorems 1, 2 and 13 use this construction, and the paper does not print it.",
+)
+
+THEOREM_16 = Attains(
+    "links.theorem-16",
+    "linked:w,chain=all",
+    "(w + 1) * w / 2 + 1",
+    construction=links.theorem_16,
+    text="One fully linked layer of width $w$ reaches $(w+1)w/2 + 1$ pieces.",
+    note="The paper asks for slopes that are small enough. Here each is $1/(4j+4)$ of the last.",
+)
+
+_TRAPEZOIDS = "7 * 3**(k - 2) + 2"
+_HIDDEN = "$k$ counts hidden layers here. By definition 1 it would be the depth: see {}.depth."
+_DEPTH = (
+    "This takes the word depth by the letter of definition 1. The proof composes $k$ hidden "
+    "layers, which is evidently what is meant, and that reading holds: see {}."
+)
+
+CLAIMS: list[Claim] = [
+    PLAIN_SAWTOOTH,
+    Holds(
+        "links.section-4.sawtooth-gain",
+        "3 * w / 2 > w + 1",
+        where="w >= 2 and w % 2 == 0",
+        text="Proposition 2's count exceeds the feedforward bound: $3w/2 > w + 1$ in each layer.",
+        note="Said at the start of section 4.1.2, of pieces on $[0, 1]$. It fails only at width 2, "
+        "by a tie. Even there the network has a further piece outside $[0, 1]$, so on the whole "
+        "line it does exceed the bound.",
+    ),
+    Holds(
+        "links.section-4.sawtooth-gain.wider",
+        "3 * w / 2 > w + 1",
+        where="w >= 4",
+        text=r"Proposition 2's count exceeds the feedforward bound in each layer with $w \ge 4$.",
+    ),
+    Holds(
+        "links.section-4.narrow-gain",
+        "7 * 3**(2*m - 2) + 2 > 7**m and 7 * 3**(2*m - 1) + 2 > 3 * 7**m",
+        where="m >= 1",
+        text="In proposition 3 the linked count exceeds the feedforward bound, at $k = 2m$ and at "
+        r"$k = 2m + 1$, for every $m \ge 1$.",
+        note="Said at the start of section 4.1.2.",
+    ),
+    Attains(
+        "links.proposition-1",
+        "linked:w1,w2",
+        "(3 * w1 / 2 + 1) * (3 * w2 / 2 + 1)",
+        "w1 >= 6 and w2 >= 4 and w1 % 2 == 0 and w2 % 2 == 0",
+        construction=partial(links.proposition_1, repaired=False),
+        repair=links.proposition_1,
+        text=r"Two linked layers of even widths $w_1 \ge 6$ and $w_2 \ge 4$ reach "
+        r"$(3 w_1 / 2 + 1)(3 w_2 / 2 + 1)$ pieces.",
+        note="The repair raises the biases of neurons 3 and 4 from 2 and 2 to 4 and 3. The first "
+        "layer then has its 10 pieces, and all cross the band from $-13/2$ to $-6$.",
+    ),
+    PROPOSITION_2,
+    _Trapezoids(
+        "links.proposition-3.linked",
+        "linked:2,layers=k",
+        _TRAPEZOIDS,
+        "k >= 2",
+        construction=partial(links.proposition_3, repaired=False),
+        repair=links.proposition_3,
+        text=r"For $k \ge 2$, $k$ linked layers of width 2 reach $7 \cdot 3^{k-2} + 2$ pieces.",
+        note="The paper gives no range for $k$; its construction starts at 2.",
+    ),
+    Attains(
+        "links.proposition-3.linked.one-layer",
+        "linked:2,layers=k",
+        _TRAPEZOIDS,
+        "k >= 1",
+        text=r"The count $7 \cdot 3^{k-2} + 2$ is reached for every $k \ge 1$.",
+        note="At $k = 1$ the formula is $13/3$, which is no whole number. The paper gives no range "
+        r"and evidently means $k \ge 2$, where the count holds: see links.proposition-3.linked.",
+    ),
+    Attains(
+        "links.proposition-4",
+        "feedforward:w1,w2",
+        "(w1 + 1) * (w2 + 1)",
+        "w1 >= 3 and w2 >= 2",
+        construction=partial(links.proposition_4, repaired=False),
+        repair=links.proposition_4,
+        text=r"Two feedforward layers of widths $w_1 \ge 3$ and $w_2 \ge 2$ reach "
+        r"$(w_1 + 1)(w_2 + 1)$ pieces.",
+        note=r"The repair changes one constant: the first neuron is $\sigma(2x)$ for $\sigma(3x)$.",
+    ),
+    Attains(
+        "links.proposition-5",
+        "feedforward:w,3,...,layers=k",
+        "(w + 1) * 4**(k - 1)",
+        "k >= 2",
+        construction=partial(links.proposition_5, repaired=False),
+        constructed_for="w >= 3",
+        text=r"A first layer of any width $w$ and $k - 1 \ge 1$ layers of width 3 reach "
+        r"$(w + 1) \cdot 4^{k-1}$ pieces.",
+        note=r"The statement in our copy puts no condition on $w$, though its proof treats only "
+        r"$w \ge 3$. There it holds: see links.proposition-5.corrected. Its count makes $k$ the "
+        "number of hidden layers.",
+        timeout=120,
+    ),
+    Attains(
+        "links.proposition-5.corrected",
+        "feedforward:w,3,...,layers=k",
+        "(w + 1) * 4**(k - 1)",
+        "k >= 2 and w >= 3",
+        construction=partial(links.proposition_5, repaired=False),
+        repair=links.proposition_5,
+        text=r"For $w \ge 3$, a first layer of width $w$ and $k - 1 \ge 1$ layers of width 3 reach "
+        r"$(w + 1) \cdot 4^{k-1}$ pieces.",
+        note=r"The repair takes proposition 4's repaired first layer, and in each later layer "
+        r"$\sigma(2g - 2u) + \sigma(-g + 4u) - \sigma(3g/2 - 3u) - 3u$ with $u = 6^{1-i}$.",
+    ),
+    THEOREM_16,
+    Attains(
+        "links.theorem-17",
+        "linked:4,layers=k,chain=all",
+        "9**k",
+        construction=links.theorem_17,
+        block=to_graph(layers.chain_of_four()),
+        text="$k$ fully linked layers of width 4 reach $9^k$ pieces.",
+        note=_HIDDEN.format("links.theorem-17"),
+    ),
+    Attains(
+        "links.theorem-17.depth",
+        "linked:4,layers=k-1,chain=all",
+        "9**k",
+        "k >= 2",
+        text="A fully linked network of width 4 and depth $k$, which by definition 1 has $k - 1$ "
+        "hidden layers, reaches $9^k$ pieces.",
+        note=_DEPTH.format("links.theorem-17"),
+    ),
+    Attains(
+        "links.theorem-18",
+        "linked:3,layers=k,chain=all",
+        "5**k",
+        construction=partial(links.theorem_18, repaired=False),
+        repair=links.theorem_18,
+        block=to_graph(layers.chain_of_three(repaired=True)),
+        text="$k$ fully linked layers of width 3 reach $5^k$ pieces.",
+        note="The printed layer crosses a level at most 3 times, and the printed shift leaves 1. "
+        r"The repair puts $1/300$ for the weight $-1/3$, and cuts between $1/400$ and $1/300$. "
+        + _HIDDEN.format("links.theorem-18"),
+    ),
+    Attains(
+        "links.theorem-18.depth",
+        "linked:3,layers=k-1,chain=all",
+        "5**k",
+        "k >= 2",
+        text="A fully linked network of width 3 and depth $k$, which by definition 1 has $k - 1$ "
+        "hidden layers, reaches $5^k$ pieces.",
+        note=_DEPTH.format("links.theorem-18"),
+    ),
+    Attains(
+        "links.remark-4.maxima",
+        "linked:w,layers=k,chain=all",
+        "(w * (w + 1) / 2 + 1)**k",
+        "w >= 3",
+        text=r"Full chains of width $w \ge 3$ match the feedforward width $w(w+1)/2$ in fact, and "
+        "not only in their bound: they reach $(w(w+1)/2 + 1)^k$ pieces.",
+        note="The paper does not claim this. Its remark compares bounds, and holds: see "
+        "links.remark-4.",
+        timeout=120,
+    ),
+    Attains(
+        "links.theorem-19.tight",
+        "residual:1,layers=k",
+        "2**k",
+        construction=links.theorem_19,
+        block=to_graph(layers.fold()),
+        text="$k$ residual blocks of one neuron reach $2^k$ pieces.",
+    ),
+]
