@@ -1,4 +1,4 @@
-from .builders import build, dense, feedforward, intra_linked, residual
+from .builders import build, dense, densenet, feedforward, intra_linked, residual
 from .drawing.diagram import draw
 from .errors import InputError
 from .formats.torch_io.modules import IntraLinked as IntraLinked
@@ -33,6 +33,7 @@ __all__ = [
     "count_pieces",
     "count_regions",
     "dense",
+    "densenet",
     "depth",
     "draw",
     "feedforward",

@@ -5,6 +5,7 @@ from graphs.errors import InputError
 MAX_FILE_BYTES = 128 * 2**20
 MAX_NEURONS = 200_000  # nodes of every kind
 MAX_EDGES = 5_000_000
+MAX_RANK = 256  # affine maps in a maxout neuron
 MAX_DIGITS = 4_000  # characters in one number
 MAX_EXPONENT = 1_000  # the size of N in 1eN
 MAX_NESTING = 32  # lists within lists in a node id

@@ -55,4 +55,5 @@ def _theorems(folder: Path, kind: str) -> Iterator[Json]:
 
 
 def _order(each: Architecture) -> tuple[object, ...]:
-    return KINDS.index(each.kind), max(each.chains) > 2, sum(each.widths), each.widths, each.chains
+    kind = list(KINDS).index(each.kind)
+    return kind, max(each.chains) > 2, sum(each.widths), each.widths, each.chains
