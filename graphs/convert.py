@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+import os
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import networkx as nx
@@ -11,6 +12,7 @@ from gmpy2 import mpq
 
 from graphs.assemble import GivenEdge, GivenNode, assemble, edge_name
 from graphs.errors import InputError, located, shown
+from graphs.formats.places import read_point
 from graphs.network import Free, Network, Value
 from graphs.rationals import rational
 
@@ -27,6 +29,27 @@ def to_sympy(value: Value) -> sympy.Expr:
 def exact(value: object) -> mpq:
     """As ``rational``, and also for a sympy Float."""
     return rational(sympy.Rational(value) if isinstance(value, sympy.Float) else value)
+
+
+def without_tensors(value: Any) -> Any:
+    """The value with each numpy array or PyTorch tensor in it turned into lists of numbers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(map(without_tensors, value)) if isinstance(value, list | tuple) else value
+
+
+def exact_point(point: object) -> list[mpq]:
+    """The entries of a sequence, array, tensor or ``.npy`` file, in row-major order."""
+    if isinstance(point, str | os.PathLike):
+        return read_point(point)
+
+    def entries(value: object) -> list[mpq]:
+        value = without_tensors(value)
+        if isinstance(value, str) or not isinstance(value, Iterable):
+            return [exact(value)]
+        return [entry for part in value for entry in entries(part)]
+
+    return entries(point)
 
 
 def to_graph(network: Network, meanings: Mapping[Free, sympy.Expr] | None = None) -> Graph:

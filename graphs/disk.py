@@ -1,7 +1,10 @@
 """Bytes and JSON from files within the size limit, and writes that are whole or not at all."""
 
+import gzip
+import io
 import json
 import os
+import zlib
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,9 +13,16 @@ from graphs.limits import MAX_DIGITS, MAX_FILE_BYTES, check_limit
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_GZIP_START = b"\x1f\x8b"
+
+
+def format_suffix(path: PathLike) -> str:
+    """The suffix that names a file's format: ``.onnx`` for ``a.onnx`` and for ``A.ONNX.gz``."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
 
 def read_bytes(path: PathLike) -> bytes:
-    """The content of a file within the size limit. Messages leave the path to the caller."""
+    """A file's content, with gzip undone, within the size limit. The caller names the path."""
     try:
         with Path(path).open("rb") as file:
             check_limit(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES, "bytes in a file")
@@ -20,6 +30,15 @@ def read_bytes(path: PathLike) -> bytes:
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from None
     check_limit(len(content), MAX_FILE_BYTES, "bytes in a file")
+    return _unpacked(content) if content.startswith(_GZIP_START) else content
+
+
+def _unpacked(packed: bytes) -> bytes:
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("its gzip data is damaged or cut short") from None
+    check_limit(len(content), MAX_FILE_BYTES, "bytes in a file, once unpacked")
     return content
 
 

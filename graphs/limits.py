@@ -8,6 +8,7 @@ MAX_EDGES = 5_000_000
 MAX_RANK = 256  # affine maps in a maxout neuron
 MAX_DIGITS = 4_000  # characters in one number
 MAX_EXPONENT = 1_000  # the size of N in 1eN
+MAX_BOXES = 100_000  # in one .vnnlib file
 MAX_NESTING = 32  # lists within lists in a node id
 MAX_PIECES = 4_000_000  # held in memory at once, over all the neurons that are still needed
 MAX_COMPUTED_BITS = 200_000  # of a number that arises while a network is evaluated

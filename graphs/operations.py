@@ -8,7 +8,16 @@ from typing import Any
 import sympy
 
 from graphs.combine import composed
-from graphs.convert import Graph, exact, from_graph, from_symbolic_graph, to_graph, to_sympy
+from graphs.convert import (
+    Graph,
+    exact,
+    exact_point,
+    from_graph,
+    from_symbolic_graph,
+    to_graph,
+    to_sympy,
+    without_tensors,
+)
 from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from graphs.formats.files import read_network, write_network
@@ -19,12 +28,21 @@ from graphs.network import Free, Network
 from graphs.rationals import Interval
 
 
-def load(path: PathLike, *, logits: bool = False, nnet_scaling: bool = False) -> Graph:
+def load(
+    path: PathLike,
+    *,
+    logits: bool = False,
+    nnet_scaling: bool = False,
+    input_shape: str | Sequence[int] | None = None,
+) -> Graph:
     """Read a JSON, ONNX or ``.nnet`` file.
 
     A node-link file that leaves out a weight is an architecture: what it leaves out is a symbol.
     """
-    return to_graph(read_network(path, logits=logits, nnet_scaling=nnet_scaling, free=None))
+    network = read_network(
+        path, logits=logits, nnet_scaling=nnet_scaling, input_shape=input_shape, free=None
+    )
+    return to_graph(network)
 
 
 def save(graph: Graph, path: PathLike) -> None:
@@ -84,7 +102,7 @@ def compose(outer: Graph, inner: Graph, *, independent: bool = False) -> Graph:
 
 def outputs_at(graph: Graph, point: Sequence[object]) -> list[sympy.Rational]:
     """The exact value of each output of a concrete network."""
-    return list(map(to_sympy, evaluate(from_graph(graph), list(map(exact, point)))))
+    return list(map(to_sympy, evaluate(from_graph(graph), exact_point(point))))
 
 
 def as_function(
@@ -100,7 +118,7 @@ def as_function(
     With the points ``start`` and ``end``, it is the function along that segment, of the fraction
     of the way. ``output`` picks one of several outputs, counted from 0.
     """
-    first, last = (None if point is None else list(map(exact, point)) for point in (start, end))
+    first, last = (None if point is None else exact_point(point) for point in (start, end))
     domain = None if on is None else exact_interval(on)
     return restricted_function(from_graph(graph), domain, first, last, output)
 
@@ -127,7 +145,7 @@ def exact_interval(ends: Sequence[object]) -> Interval:
     """``(low, high)`` as exact numbers. None and the infinities of sympy and float are no bound."""
     if isinstance(ends, str) or len(ends) != 2:
         raise InputError(f"an interval is a pair (low, high), not {shown(ends)}")
-    low, high = ends
+    low, high = without_tensors(ends)
     return (
         None if low in (None, -sympy.oo) else exact(low),
         None if high in (None, sympy.oo) else exact(high),

@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.options import (
+    InputShapeOption,
+    LogitsFlag,
+    NnetScalingFlag,
+    OutputOption,
+)
 from checks.commands.common.terminal import JsonFlag, answer
 from graphs.errors import located
 
@@ -22,7 +27,8 @@ def command(
         str | None, typer.Option(metavar="LO:HI", help="Count on this interval only.")
     ] = None,
     start: Annotated[
-        str | None, typer.Option("--from", metavar="P", help="A segment's start, such as 0,-1/2.")
+        str | None,
+        typer.Option("--from", metavar="P", help="A segment's start: 0,-1/2 or FILE.npy."),
     ] = None,
     end: Annotated[str | None, typer.Option("--to", metavar="Q", help="Its end.")] = None,
     output: OutputOption = None,
@@ -33,6 +39,7 @@ def command(
     ] = None,
     logits: LogitsFlag = False,
     nnet_scaling: NnetScalingFlag = False,
+    input_shape: InputShapeOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Count the linear pieces of a network exactly, and give its breakpoints.
@@ -45,20 +52,20 @@ def command(
       depthsep pieces model.onnx --from=0,0 --to=1,1/2 --output 0
     """
     from graphs.formats.files import read_network
+    from graphs.formats.places import read_interval, read_point
     from graphs.functions.evaluate import restricted_function
-    from graphs.rationals import parse_domain, parse_point
 
     with located("--on"):
-        domain = None if on is None else parse_domain(on)
+        domain = None if on is None else read_interval(on)
     with located("--from"):
-        first = None if start is None else parse_point(start)
+        first = None if start is None else read_point(start)
     with located("--to"):
-        last = None if end is None else parse_point(end)
+        last = None if end is None else read_point(end)
     if plot is not None:
         from graphs.drawing.pictures import function_figure, picture_format, save_figure
 
         picture_format(plot)
-    network = read_network(net, logits=logits, nnet_scaling=nnet_scaling)
+    network = read_network(net, logits=logits, nnet_scaling=nnet_scaling, input_shape=input_shape)
     function = restricted_function(network, domain, first, last, output)
     variable = "x" if start is None else "t"
     formulas = _formulas(function, variable, as_sympy, as_latex) if as_sympy or as_latex else {}

@@ -11,9 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.options import (
+    InputShapeOption,
+    LogitsFlag,
+    NnetScalingFlag,
+    OutputOption,
+)
 from checks.commands.common.terminal import Exit, JsonFlag, answer
-from graphs.errors import located
+from graphs.errors import InputError, located
 
 if TYPE_CHECKING:
     from graphs.partition.counting import RegionCount
@@ -28,14 +33,16 @@ def command(
         str | None,
         typer.Option(
             metavar="LO:HI[,LO:HI...]",
-            help="A box: one interval for all inputs, or one for each. Default: the whole space.",
+            help="A box: one interval for all inputs, one for each, or FILE.vnnlib. "
+            "Default: the whole space.",
         ),
     ] = None,
     through: Annotated[
         list[str] | None,
         typer.Option(
             metavar="POINT",
-            help="Give three, for the plane P + s(Q-P) + t(R-P). Then --on bounds s and t.",
+            help="Give three, as 0,-1/2 or FILE.npy, for the plane P + s(Q-P) + t(R-P). "
+            "Then --on bounds s and t.",
         ),
     ] = None,
     activation_only: Annotated[
@@ -56,6 +63,7 @@ def command(
     output: OutputOption = None,
     logits: LogitsFlag = False,
     nnet_scaling: NnetScalingFlag = False,
+    input_shape: InputShapeOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Count the activation regions and the linear regions of a network exactly.
@@ -75,7 +83,7 @@ def command(
     from graphs.partition.program import Program
     from theorems.provers.bounds import METHODS, region_bound
 
-    network = read_network(net, logits=logits, nnet_scaling=nnet_scaling)
+    network = read_network(net, logits=logits, nnet_scaling=nnet_scaling, input_shape=input_shape)
     program = Program(network if output is None else select_output(network, output))
     domain = _domain(program.inputs, on, through)
     if plot is not None:
@@ -105,15 +113,17 @@ def command(
 
 
 def _domain(inputs: int, on: str | None, through: list[str] | None) -> "Domain":
+    from graphs.formats.places import names_a_property, read_box, read_point
     from graphs.partition.domain import Domain
-    from graphs.rationals import parse_domain, parse_point
 
     with located("--on"):
-        intervals = None if on is None else list(map(parse_domain, on.split(",")))
+        if through and on is not None and names_a_property(on):
+            raise InputError("a .vnnlib file bounds the inputs, not the s and t of --through")
+        intervals = None if on is None else read_box(on, inputs)
         if not through:
             return Domain.box(inputs, intervals)
     with located("--through"):
-        return Domain.plane(inputs, list(map(parse_point, through)), intervals)
+        return Domain.plane(inputs, list(map(read_point, through)), intervals)
 
 
 def _lines(found: "RegionCount") -> list[str]:

@@ -1,9 +1,12 @@
 """Regions of a networkx graph."""
 
+import os
 from collections.abc import Sequence, Sized
 from typing import Any, TypeAlias
 
-from graphs.convert import Graph, exact, from_graph
+from graphs.convert import Graph, exact_point, from_graph, without_tensors
+from graphs.errors import InputError
+from graphs.formats.places import names_a_property, read_box
 from graphs.operations import exact_interval
 from graphs.partition.budget import Budget
 from graphs.partition.counting import RegionCount, count
@@ -11,7 +14,7 @@ from graphs.partition.domain import Domain
 from graphs.partition.program import Program
 from graphs.partition.region import Region, list_regions
 
-Box: TypeAlias = Sequence[Any]
+Box: TypeAlias = Sequence[Any] | os.PathLike[str]
 Points: TypeAlias = Sequence[Sequence[Any]]
 
 
@@ -50,9 +53,14 @@ def count_regions(
 
 def _domain(inputs: int, box: Box | None, through: Points | None) -> Domain:
     intervals = None
-    if box is not None:
-        is_one_pair = all(isinstance(end, str) or not isinstance(end, Sized) for end in box)
-        intervals = [exact_interval(box)] if is_one_pair else list(map(exact_interval, box))
+    if isinstance(box, str | os.PathLike):
+        if through is not None and names_a_property(box):
+            raise InputError("a .vnnlib file bounds the inputs, not the s and t of a plane")
+        intervals = read_box(box, inputs)
+    elif box is not None:
+        ends = without_tensors(box)
+        is_one_pair = all(isinstance(end, str) or not isinstance(end, Sized) for end in ends)
+        intervals = [exact_interval(ends)] if is_one_pair else list(map(exact_interval, ends))
     if through is None:
         return Domain.box(inputs, intervals)
-    return Domain.plane(inputs, [list(map(exact, point)) for point in through], intervals)
+    return Domain.plane(inputs, list(map(exact_point, through)), intervals)

@@ -12,6 +12,14 @@ LogitsFlag = Annotated[
     bool,
     typer.Option("--logits", help="Leave out the last Sigmoid or Softmax of an ONNX model."),
 ]
+InputShapeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--input-shape",
+        metavar="N,N,...",
+        help="The shape of an ONNX model's input, if the file leaves more than the batch open.",
+    ),
+]
 NnetScalingFlag = Annotated[
     bool,
     typer.Option("--nnet-scaling", help="Apply a .nnet file's scaling of inputs and outputs."),

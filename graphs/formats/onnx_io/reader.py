@@ -1,6 +1,6 @@
 """Run an ONNX graph on exact affine forms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from graphs.disk import read_bytes
 from graphs.errors import InputError
 from graphs.formats.onnx_io.arithmetic import ARITHMETIC_OPERATORS
 from graphs.formats.onnx_io.call import Call
+from graphs.formats.onnx_io.inputs import input_shapes
 from graphs.formats.onnx_io.selection import needed_nodes, operator_name, output_names
 from graphs.formats.onnx_io.shapes import SHAPE_OPERATORS
-from graphs.formats.onnx_io.tensors import attribute_value, input_shape, stored_tensor
+from graphs.formats.onnx_io.tensors import attribute_value, stored_tensor
 from graphs.formats.tracing.affine import Tensor
 from graphs.formats.tracing.layers import report_rounding
 from graphs.formats.tracing.tracer import Tracer
@@ -26,7 +27,9 @@ OPERATORS = SHAPE_OPERATORS | ARITHMETIC_OPERATORS
 _MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, onnx.checker.ValidationError)
 
 
-def read_onnx(path: str | Path, *, logits: bool = False) -> Network:
+def read_onnx(
+    path: str | Path, *, logits: bool = False, shapes: Sequence[Sequence[int]] = ()
+) -> Network:
     """The network in an ONNX file. With ``logits``, stop before a last Sigmoid or Softmax."""
     path = Path(path)
     with _place(str(path)), np.errstate(all="ignore"):
@@ -34,7 +37,7 @@ def read_onnx(path: str | Path, *, logits: bool = False) -> Network:
             model = onnx.load_model_from_string(read_bytes(path))
         except DecodeError:
             raise InputError("not an ONNX model, or cut short") from None
-        return _trace(model, path.absolute().parent.resolve(), logits)
+        return _trace(model, path.absolute().parent.resolve(), logits, shapes)
 
 
 @contextmanager
@@ -58,7 +61,9 @@ def _opset(model: onnx.ModelProto) -> int:
     return int(max(versions, default=1))
 
 
-def _trace(model: onnx.ModelProto, folder: Path, logits: bool) -> Network:
+def _trace(
+    model: onnx.ModelProto, folder: Path, logits: bool, shapes: Sequence[Sequence[int]]
+) -> Network:
     opset, graph = _opset(model), model.graph
     outputs = output_names(graph, logits)
     nodes = needed_nodes(graph, outputs)
@@ -71,6 +76,8 @@ def _trace(model: onnx.ModelProto, folder: Path, logits: bool) -> Network:
     tracer = Tracer()
     used = {name for node in nodes for name in node.input}.union(outputs)
     values = _sources(tracer, graph, used, folder)
+    for name, shape in input_shapes(graph, shapes).items():
+        values[name] = tracer.inputs(shape)
     for node in nodes:
         with _place(_node_place(node)):
             results = _run(tracer, node, values, opset, folder)
@@ -103,11 +110,6 @@ def _sources(
         if tensor.name in used:
             with _place(f"initializer {tensor.name!r}"):
                 values[tensor.name] = stored_tensor(tracer, tensor, folder)
-    stored = {tensor.name for tensor in graph.initializer}
-    for value in graph.input:
-        if value.name not in stored:
-            with _place(f"input {value.name!r}"):
-                values[value.name] = tracer.inputs(input_shape(value))
     return values
 
 

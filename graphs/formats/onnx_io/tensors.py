@@ -7,7 +7,6 @@ import numpy as np
 from onnx import (
     AttributeProto,
     TensorProto,
-    ValueInfoProto,
     external_data_helper,
     helper,
     numpy_helper,
@@ -63,14 +62,3 @@ def attribute_value(tracer: Tracer, attribute: AttributeProto, folder: Path) -> 
     if isinstance(value, TensorProto):
         return stored_tensor(tracer, value, folder)
     return value.decode() if isinstance(value, bytes) else value
-
-
-def input_shape(value: ValueInfoProto) -> list[int]:
-    """The shape of a model's input, with a dynamic batch taken as 1."""
-    tensor = value.type.tensor_type
-    if tensor.elem_type not in REAL_TYPES:
-        raise InputError(f"it must be a tensor of floats, not of {type_name(tensor.elem_type)}")
-    sides = [dimension.dim_value for dimension in tensor.shape.dim]
-    if not tensor.HasField("shape") or sum(side < 1 for side in sides) > 1:
-        raise InputError("only its batch size may be dynamic; export the model with a fixed shape")
-    return [max(1, side) for side in sides]
