@@ -13,9 +13,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
+from graphs.activations import RELU
 from graphs.drawing.pictures import BLUE, GREEN, GREY, INK, ORANGE, Picture, new_figure
 from graphs.limits import MAX_DRAWN_EDGES, check_limit
 from graphs.network import Free, Network, Node, Value
+from graphs.rationals import ZERO
+from graphs.structure.neurons import Folded, fold
 
 if TYPE_CHECKING:
     from graphs.convert import Graph
@@ -39,7 +42,7 @@ class _Edge(NamedTuple):
     start: Point
     end: Point
     bend: float  # as in matplotlib's arc3
-    weight: Value
+    label: str  # its weight, or its weight in each map of a maxout neuron
 
     def at(self, t: float) -> Point:
         """A point of the quadratic curve that is drawn."""
@@ -55,21 +58,35 @@ def draw(graph: Graph, *, title: str = "") -> Picture:
 
 
 def network_figure(network: Network, *, title: str = "") -> Picture:
-    """Layers from left to right. A small network shows its numbers, with biases over the nodes."""
+    """Layers from left to right. A small network shows its numbers, with biases over the nodes.
+
+    A neuron is one node, and its activation is named unless it is ReLU.
+    """
     check_limit(sum(len(node.sources) for node in network.nodes), MAX_DRAWN_EDGES, "edges to draw")
+    folded = fold(network)
+    network = folded.network
     places = _places(network)
-    edges = _edges(network, places)
+    edges = _edges(folded, places)
     figure, axes, scale = _canvas([*places, *(edge.at(0.5) for edge in edges)], title)
     radius = (19 if scale > 0.45 else 14) * scale  # in points
     _draw_edges(axes, edges, radius, scale)
     _draw_nodes(axes, network, places, radius, scale)
     if len(edges) <= _LABELLED_EDGES and scale > 0.55:
-        _write_numbers(axes, network, places, edges)
+        _write_numbers(axes, folded, places, edges)
+    _name_activations(figure, folded)
     roles = [role for role in ("link", "skip") if any(edge.role == role for edge in edges)]
     handles = [Line2D([], [], color=_STROKE[r][0], linestyle=_STROKE[r][1], label=r) for r in roles]
     if handles:
         figure.legend(handles=handles, loc="lower right", ncols=2, frameon=False, fontsize=9)
     return figure
+
+
+def _name_activations(figure: Picture, folded: Folded) -> None:
+    used = dict.fromkeys(folded.activations.values())
+    if used.keys() - {RELU}:
+        names = [", ".join(each.options()).removeprefix("activation=") or "relu" for each in used]
+        text = "neurons: " + "; ".join(names)
+        figure.text(0.02, 0.1 / figure.get_figheight(), text, color=BLUE, size=9)
 
 
 def _places(network: Network) -> list[Point]:
@@ -85,29 +102,40 @@ def _places(network: Network) -> list[Point]:
     return places
 
 
-def _edges(network: Network, places: list[Point]) -> list[_Edge]:
+def _edges(folded: Folded, places: list[Point]) -> list[_Edge]:
     heights: defaultdict[float, float] = defaultdict(float)
     for place in places:
         heights[place.real] = max(heights[place.real], place.imag)
     return [
-        _routed(places[source], end, weight, heights)
-        for node, end in zip(network.nodes, places, strict=True)
-        for source, weight in zip(node.sources, node.weights, strict=True)
+        _routed(places[source], end, _label([_weight(each, source) for each in maps]), heights)
+        for node, maps, end in zip(folded.network.nodes, folded.maps, places, strict=True)
+        for source in node.sources
     ]
 
 
-def _routed(start: Point, end: Point, weight: Value, heights: dict[float, float]) -> _Edge:
+def _weight(node: Node, source: int) -> Value:
+    return node.weights[node.sources.index(source)] if source in node.sources else ZERO
+
+
+def _label(values: list[Value], plus: str = "") -> str:
+    """One number for each affine map of a neuron, or nothing if a value is free."""
+    if any(isinstance(value, Free) for value in values):
+        return ""
+    return " | ".join((plus if value > 0 else "") + _short(value) for value in values)
+
+
+def _routed(start: Point, end: Point, label: str, heights: dict[float, float]) -> _Edge:
     """Links bow around the neighbours that they pass, and skips around the columns."""
     length = abs(end - start)
     if start.real == end.real:
-        return _Edge("link", start, end, 0 if length < 1.5 else -0.45, weight)
+        return _Edge("link", start, end, 0 if length < 1.5 else -0.45, label)
     low, high = sorted((start.real, end.real))
     passed = [height for x, height in heights.items() if low < x < high]
     if not passed:
-        return _Edge("edge", start, end, 0, weight)
+        return _Edge("edge", start, end, 0, label)
     middle = (start + end).imag / 2
     rise = max(max(passed) + 0.7 - abs(middle), 0.3)
-    return _Edge("skip", start, end, (-2 if middle > 0 else 2) * rise / length, weight)
+    return _Edge("skip", start, end, (-2 if middle > 0 else 2) * rise / length, label)
 
 
 def _canvas(points: list[Point], title: str) -> tuple[Picture, Axes, float]:
@@ -172,22 +200,25 @@ def _draw_nodes(
             _write(axes, place, _name(node), 11 * scale, INK)
 
 
-def _write_numbers(axes: Axes, network: Network, places: list[Point], edges: list[_Edge]) -> None:
+def _write_numbers(axes: Axes, folded: Folded, places: list[Point], edges: list[_Edge]) -> None:
     """Each weight goes to the spot of its edge that is farthest from what is written already."""
     taken = list(places)
-    for node, place in zip(network.nodes, places, strict=True):
-        if not isinstance(node.bias, Free) and node.bias:
+    for maps, place in zip(folded.maps, places, strict=True):
+        biases = [each.bias for each in maps]
+        if any(biases) and (label := _label(biases, plus="+")):
             entered = any(edge.role == "link" and edge.end == place for edge in edges)
             is_lowest = not any(other == place - 1j for other in places)
             offset = 0.38j if not entered else -0.4j if is_lowest else -0.3 + 0.3j
             taken.append(place + offset)
-            _write(axes, taken[-1], "+" * (node.bias > 0) + _short(node.bias), 8, BLUE)
+            _write(axes, taken[-1], label, 8, BLUE)
     for edge in edges:
-        if not isinstance(edge.weight, Free):
+        if edge.label:
             lines = [other.at(t / 20) for other in edges if other is not edge for t in range(21)]
-            taken.append(max(_spots(edge), key=partial(_clearance, labels=taken, lines=lines)))
+            room = max(0.3, 0.1 * len(edge.label))
+            clearance = partial(_clearance, room=room, labels=taken, lines=lines)
+            taken.append(max(_spots(edge), key=clearance))
             colour = INK if edge.role == "edge" else _STROKE[edge.role][0]
-            _write(axes, taken[-1], _short(edge.weight), 8, colour, boxed=True)
+            _write(axes, taken[-1], edge.label, 8, colour, boxed=True)
 
 
 def _spots(edge: _Edge) -> list[Point]:
@@ -199,8 +230,10 @@ def _spots(edge: _Edge) -> list[Point]:
     return [edge.at(t) for t in (0.5, 0.36, 0.64, 0.28, 0.72, 0.22)]
 
 
-def _clearance(spot: Point, labels: list[Point], lines: list[Point]) -> float:
-    return min(0.3, *(abs(spot - p) for p in labels), *(2 * abs(spot - p) for p in lines))
+def _clearance(spot: Point, room: float, labels: list[Point], lines: list[Point]) -> float:
+    """The share of the room that a label needs which it would have at this spot."""
+    from_labels = (abs(spot - point) / room for point in labels)
+    return min(1, *from_labels, *(abs(spot - point) / 0.15 for point in lines))
 
 
 def _write(

@@ -1,7 +1,7 @@
 """How large a network is: width, depth, longest path and number of parameters.
 
 Linear nodes are sums, not neurons. They count towards neither width nor depth, and a path through
-them is one edge.
+them is one edge. The nodes that spell out an activation are one neuron.
 """
 
 from collections import Counter
@@ -10,6 +10,7 @@ from graphs.architecture import LINK
 from graphs.convert import Graph, from_symbolic_graph
 from graphs.network import Free, Network, Node, Value
 from graphs.structure.layering import is_feedforward_but_for_links
+from graphs.structure.neurons import fold
 
 
 def layer_widths(graph: Graph) -> list[int]:
@@ -19,7 +20,7 @@ def layer_widths(graph: Graph) -> list[int]:
     the paper lays down. Any other graph is layered by its definition 2: delete the fewest edges
     that leave a feedforward network with no isolated neuron.
     """
-    network, _ = from_symbolic_graph(graph)
+    network = fold(from_symbolic_graph(graph)[0]).network
     neurons = [network.nodes[index] for index in network.indices("relu")]
     layers = [neuron.layer for neuron in neurons]
     given = all(graph.nodes[neuron.id].get("layer") is not None for neuron in neurons)
@@ -42,7 +43,7 @@ def depth(graph: Graph) -> int:
 
 def longest_path(graph: Graph) -> int:
     """The most neurons on a path to an output, plus one. Links inside a layer count."""
-    network, _ = from_symbolic_graph(graph)
+    network = fold(from_symbolic_graph(graph)[0]).network
     lengths: list[int] = []
     for node in network.nodes:
         before = max((lengths[source] for source in node.sources), default=0)
@@ -53,10 +54,17 @@ def longest_path(graph: Graph) -> int:
 def parameter_count(graph: Graph) -> int:
     """The number of weights and biases, whether symbols or numbers. A shared symbol counts once.
 
-    Wiring does not count: links, and the unit weight and zero bias of a residual stream.
+    Wiring does not count: links, the inside of an activation, and the unit weight and zero bias
+    of a residual stream.
     """
     network, meanings = from_symbolic_graph(graph)
-    values = [value for node in network.nodes for value in _adjustable(node, network)]
+    network, _, maps = fold(network)
+    values = [
+        value
+        for node, own in zip(network.nodes, maps, strict=True)
+        for affine in own
+        for value in _adjustable(affine._replace(kind=node.kind), network)
+    ]
     symbols = set().union(*(meaning.free_symbols for meaning in meanings.values()))
     numbers = [v for v in values if not isinstance(v, Free) or not meanings[v].free_symbols]
     return len(symbols) + len(numbers)

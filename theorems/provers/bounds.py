@@ -17,12 +17,14 @@ from gmpy2 import mpz
 from graphs.disk import PathLike
 from graphs.formats.files import read_architecture
 from graphs.network import Network, Node
+from graphs.structure.neurons import Folded, fold
 
 if TYPE_CHECKING:
     from graphs.convert import Graph
 
 METHODS = {
     "forms": "counting affine forms in the graph",
+    "kinks": "counting the kinks of each activation",
     "montufar": "Montufar (2017)",
     "serra": "Serra, Tjandraatmadja and Ramalingam (2018)",
 }
@@ -46,6 +48,31 @@ def piece_bound(network: Network) -> int:
     return _forms_bound(network, 1)
 
 
+def kink_bound(network: Network) -> int:
+    """As `piece_bound`, with each neuron taken whole and not as the ReLUs that spell it out.
+
+    The largest of r affine maps has r - 1 kinks at most, although its ReLUs may switch more often.
+    """
+    folded = fold(network)
+    stages = groupby(enumerate(folded.network.nodes), key=lambda item: item[1].layer)
+    repeats = Counter(_count_kinks([index for index, _ in stage], folded) for _, stage in stages)
+    return int(prod(mpz(kinks + 1) ** times for kinks, times in repeats.items()))
+
+
+def _count_kinks(stage: list[int], folded: Folded) -> int:
+    """The most kinks that a stage adds to a stretch on which all earlier nodes are affine."""
+    forms: dict[int, int] = {}
+    total = 0
+    for index in stage:
+        read = {source for affine in folded.maps[index] for source in _sources(affine)}
+        # The stage so far has total + 1 pieces at most, and one form of the maps on each.
+        forms[index] = min(prod(forms.get(source, 1) for source in read), total + 1)
+        if activation := folded.activations.get(index):
+            total += activation.kinks * forms[index]
+            forms[index] = activation.forms(forms[index])
+    return total
+
+
 def region_bound(network: Network, dimension: int | None = None) -> tuple[int, str]:
     """The least of `region_bounds`, and the name of the first method that gives it."""
     bounds = region_bounds(network, dimension)
@@ -58,11 +85,13 @@ def region_bounds(network: Network, dimension: int | None = None) -> dict[str, i
 
     ``forms`` holds for any graph. ``montufar`` (Montufar 2017) and ``serra`` (Serra, Tjandraatmadja
     and Ramalingam 2018) need layers that each read the layer before and nothing else. With one
-    input only ``forms`` is given, which is the bound that a certificate can carry. A ``dimension``
-    restricts the inputs to an affine subspace of that dimension.
+    input the bounds are on pieces, and ``kinks`` is given where it is below ``forms``. A
+    ``dimension`` asks for activation regions on an affine subspace of that dimension.
     """
     inputs = len(network.indices("input")) if dimension is None else dimension
     bounds = {"forms": _forms_bound(network, inputs)}
+    if inputs == 1 and dimension is None and (kinks := kink_bound(network)) < bounds["forms"]:
+        bounds["kinks"] = kinks
     if inputs > 1 and (widths := _feedforward_widths(network)) is not None:
         bounds["montufar"] = _montufar(inputs, widths)
         bounds["serra"] = _serra(inputs, widths)

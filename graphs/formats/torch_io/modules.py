@@ -1,4 +1,4 @@
-"""A layer whose neurons are linked in chains."""
+"""The layers that PyTorch lacks: linked neurons, two activations, and the skips of a DenseNet."""
 
 import torch
 from torch import Tensor, nn
@@ -49,3 +49,35 @@ def linked_relu(g: Tensor, width: int, chain: int) -> Tensor:
     for column in others:
         steps.append((column - steps[-1]).relu())
     return torch.stack(steps, 1).reshape(g.shape)
+
+
+class TwoSlopes(nn.Module):
+    """``max(g, slope * g)``, which ``nn.LeakyReLU`` is only for slopes up to 1."""
+
+    def __init__(self, slope: float) -> None:
+        super().__init__()
+        self.slope = slope
+
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.maximum(input, self.slope * input)
+
+
+class Maxout(nn.Module):
+    """The largest of each ``rank`` neighbours on the last axis."""
+
+    def __init__(self, rank: int) -> None:
+        super().__init__()
+        self.rank = rank
+
+    def forward(self, input: Tensor) -> Tensor:
+        largest = input[..., 0 :: self.rank]
+        for place in range(1, self.rank):
+            largest = torch.maximum(largest, input[..., place :: self.rank])
+        return largest
+
+
+class Appending(nn.Sequential):
+    """Layers whose result is appended to their input, as in a DenseNet."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.cat([input, super().forward(input)], -1)  # type: ignore[no-untyped-call]
