@@ -10,6 +10,7 @@ import typer
 from checks import commands
 from checks.commands.common.terminal import Exit
 from graphs.errors import InputError
+from theorems.pool import OUT_OF_MEMORY, WorkerError
 
 
 def _print_version(asked: bool) -> None:
@@ -54,6 +55,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)
+    except WorkerError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(Exit.FAULT)
+    except MemoryError:
+        print(f"error: {OUT_OF_MEMORY}", file=sys.stderr)
+        sys.exit(Exit.FAULT)
     except Exception as error:
         print(f"internal fault: {type(error).__name__}: {error}", file=sys.stderr)
         sys.exit(Exit.FAULT)

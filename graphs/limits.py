@@ -34,6 +34,12 @@ def check_limit(amount: int, limit: int, what: str) -> None:
         raise InputError(f"too many {what}: the limit is {limit:,}")
 
 
+def check_seconds(seconds: float) -> None:
+    """Refuse a time limit that is not positive, or is not a number. Infinity means no limit."""
+    if not seconds > 0:
+        raise InputError(f"the timeout must be a positive number of seconds, not {seconds}")
+
+
 def check_size(neurons: int, edges: int) -> None:
     """Refuse a network that is too large. Call this before building it."""
     check_limit(neurons, MAX_NEURONS, "neurons")

@@ -14,7 +14,7 @@ from pathlib import Path
 import networkx as nx
 
 from checks.audit.claims_file import claim_graph
-from checks.audit.supervision import Supervisor
+from checks.audit.supervision import Supervisor, importing
 from checks.audit.verdicts import Finding, judge
 from graphs.disk import write_atomically
 from theorems.claim import Json, Lemmas, theorem_in
@@ -44,7 +44,7 @@ def audit(
     graph, waiting = claim_graph(source), needed(source, names)
     done: dict[str, Finding] = {}
     total = len(waiting)
-    with Supervisor(jobs, seconds) as supervisor:
+    with Supervisor(jobs, seconds, [importing("checks.audit.running", "z3")]) as supervisor:
         while len(done) < total:
             for name in [name for name in waiting if done.keys() >= set(graph.pred[name])]:
                 if supervisor.has_room():

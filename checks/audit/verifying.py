@@ -47,7 +47,7 @@ def _check(path: Path, seconds: float, second_opinion: bool, export: bool) -> Ou
         return Outcome("unreadable", f"it cannot be read as JSON: {error}")
     if isinstance(data, dict) and type(data.get("version")) is int and data["version"] > VERSION:
         return Outcome("unreadable", f"format version {data['version']} needs a newer depthsep")
-    solver = Solver(seconds, SECOND_OPINION_SECONDS if second_opinion else 0)
+    solver = Solver(min(seconds, 1e6), SECOND_OPINION_SECONDS if second_opinion else 0)
     try:
         verified = verify(data, solver)
     except (Invalid, Unsettled) as error:

@@ -47,7 +47,7 @@ def search(
 
     The architecture is a string, a file, or a graph with free parameters. ``jobs`` defaults to all
     cores, and ``scheduler`` is the address of a Dask scheduler. Pass ``checks.verifier.verify`` as
-    ``verify`` to have a proof checked, within the time, before it is reported.
+    ``verify`` to have the witness and the proof checked before they are reported.
 
     >>> search("feedforward:2,2", 7).result, search("feedforward:2,2", 8).result
     ('found', 'impossible')

@@ -4,6 +4,7 @@ Nothing in it is believed. Witnesses are recounted as they are read, and its pro
 only inside a certificate that the verifier checks whole.
 """
 
+import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,6 +30,12 @@ def save(path: Path, subject: Json, levels: Sequence[Level]) -> None:
     state = {"subject": subject, "levels": [_written(level) for level in levels]}
     header = {"format": FORMAT, "version": VERSION, "sha256": digest(state)}
     write_atomically(path, json.dumps({**header, "state": state}, separators=(",", ":")))
+
+
+def set_aside(path: Path) -> Path:
+    """Move a checkpoint that cannot be used to a new name beside it, so that nothing is lost."""
+    names = (path.with_name(f"{path.name}.set-aside-{n}") for n in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
 
 
 def restore(path: Path, subject: Json, levels: Sequence[Level]) -> None:

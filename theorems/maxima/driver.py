@@ -12,21 +12,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from graphs.architecture import positive
 from graphs.errors import InputError
-from graphs.limits import MAX_JOBS, check_limit
+from graphs.limits import check_seconds
 from graphs.network import Network
 from theorems.maxima import checkpoint
-from theorems.maxima.ladder import Ladder
+from theorems.maxima.ladder import Contradiction, Ladder
 from theorems.maxima.problem import Json, Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import Known
 from theorems.maxima.slices import Finish, Plan, Slicer
-from theorems.maxima.workers import Cluster, InProcess, Job, Processes, Workers, all_cores
+from theorems.maxima.workers import Cluster, InProcess, Workers
+from theorems.pool import Job, Pool, WorkerError, worker_count
 
 log = logging.getLogger(__name__)
 
 IN_PROCESS_SECONDS = 1.0
 IN_PROCESS_NODES = 16
+MOST_DEATHS = 3  # of workers on one job, before the search gives up
 SAVE_EVERY = 1.0  # seconds, or longer where saving is slow
 
 Verify = Callable[[Json], object]  # Raises unless a certificate holds. It may run in a worker.
@@ -41,7 +42,7 @@ class Progress(NamedTuple):
 
 
 class Interval(NamedTuple):
-    """An exactly counted witness, and an at-most theorem that has passed the verifier."""
+    """An exactly counted witness and an at-most theorem. Both have passed ``verify``, if given."""
 
     lower: int
     witness: Network
@@ -59,22 +60,20 @@ class Settings:
     verify: Verify | None = None
     report: Callable[[Progress], None] | None = None
     known: Known = field(default_factory=dict)  # at-most theorems that need no new proof
+    refusals: tuple[type[Exception], ...] = ()  # what ``verify`` raises for a wrong proof
 
     def __post_init__(self) -> None:
-        if not self.timeout > 0:
-            raise InputError(
-                f"the timeout must be a positive number of seconds, not {self.timeout}"
-            )
+        check_seconds(self.timeout)
         if self.seed < 0:
             raise InputError(f"the seed must be a whole number from 0 up, not {self.seed}")
-        if self.jobs is not None:
-            check_limit(positive(self.jobs, "the number of jobs"), MAX_JOBS, "jobs")
+        worker_count(self.jobs)
 
 
 class Running(NamedTuple):
     job: Job
     finish: Finish
     started: float
+    deaths: int = 0
 
 
 def narrow(problem: Problem, target: int | None, settings: Settings) -> Interval:
@@ -87,7 +86,7 @@ class _Driver:
         self.started = time.monotonic()
         self.problem, self.target, self.settings = problem, target, settings
         self.subject = {"architecture": problem.stated, "pieces": target}
-        self.jobs = settings.jobs or all_cores()
+        self.jobs = worker_count(settings.jobs)
         self.running: dict[Future[Any], Running] = {}
         self.limit = self.next_save = 0.0
         self.start_afresh()
@@ -114,7 +113,10 @@ class _Driver:
             self.resumed = True
 
     def distrust(self, reason: str) -> None:
-        log.warning("starting afresh without %s: %s", self.settings.checkpoint, reason)
+        assert self.settings.checkpoint
+        kept = checkpoint.set_aside(self.settings.checkpoint)
+        log.warning("starting afresh, with the checkpoint set aside as %s: %s", kept, reason)
+        self.running.clear()
         self.start_afresh()
 
     def elapsed(self) -> float:
@@ -129,32 +131,46 @@ class _Driver:
             self.slicer.brief = True
             self.work_until(min(timeout, IN_PROCESS_SECONDS), InProcess())
             self.slicer.end_brief()
-        workers = Cluster(address, min(timeout, 10)) if address else Processes(self.jobs)
+        workers = Cluster(address, min(timeout, 10)) if address else Pool(self.jobs)
         with closing(workers):
-            self.work_until(timeout, workers)
+            try:
+                self.work_until(timeout, workers)
+            except WorkerError:
+                self.save()
+                raise
         if not self.answered():
             self.save()
         top = self.ladder.top
+        if self.settings.verify:
+            self.settings.verify(certificate(self.problem.attains(top.lower, top.witness)))
         return Interval(top.lower, top.witness, pieces_of(self.checked), self.checked)
 
     def work_until(self, limit: float, workers: Workers) -> None:
         self.limit = limit
         while not self.answered() and (left := limit - self.elapsed()) > 0:
             try:
-                self.ladder.refresh()
+                self.refresh()
                 self.fill(workers)
                 if not self.running:
                     return
                 self.collect(workers, min(left, 0.2))
-            except Exception as error:
+            except self.settings.refusals as error:
                 if not self.resumed:
                     raise
-                self.running.clear()
                 self.distrust(f"its proofs do not hold ({error})")
             if self.elapsed() >= self.next_save and not self.slicer.brief:
                 self.save()
             if self.settings.report:
                 self.settings.report(self.progress())
+
+    def refresh(self) -> None:
+        """Draw consequences. A bound that a witness exceeds is put to the verifier at once."""
+        try:
+            self.ladder.refresh()
+        except Contradiction as contradiction:
+            if self.settings.verify:
+                self.settings.verify(certificate(contradiction.bound))
+            raise
 
     def fill(self, workers: Workers) -> None:
         slots = workers.slots()
@@ -170,10 +186,18 @@ class _Driver:
             try:
                 result = future.result()
             except BrokenExecutor:
-                log.warning("a worker died; its work goes to another")
-                self.running[workers.submit(running.job)] = running
+                self.retry(running._replace(deaths=running.deaths + 1), workers)
             else:
                 running.finish(result, time.monotonic() - running.started)
+
+    def retry(self, running: Running, workers: Workers) -> None:
+        if running.deaths >= MOST_DEATHS:
+            raise WorkerError(
+                f"{MOST_DEATHS} workers in turn died on one piece of work. "
+                "If memory ran out, try fewer jobs or a smaller architecture"
+            )
+        log.warning("a worker died; its work goes to another")
+        self.running[workers.submit(running.job)] = running
 
     def plan(self, slots: int) -> Plan | None:
         """The next job. A new bound is checked before anything else."""

@@ -14,6 +14,14 @@ SIDE_SHARE = 0.2
 SIDE_LAG = 30.0  # seconds behind the question, at which side work gets an equal share
 
 
+class Contradiction(RuntimeError):
+    """A witness has more pieces than ``bound`` allows."""
+
+    def __init__(self, level: Level) -> None:
+        super().__init__(f"a witness of {level.lower} pieces, a bound of {level.upper}")
+        self.bound = level.bound
+
+
 class Ladder:
     """With a ``target`` the question is whether so many pieces can be had, else what the most is.
 
@@ -50,7 +58,7 @@ class Ladder:
             self._apply_shortcuts()
         for level in self.levels:
             if level.lower > level.upper:
-                raise RuntimeError(f"a witness of {level.lower} pieces, a bound of {level.upper}")
+                raise Contradiction(level)
         active = self._active()
         for level in self.levels:
             old = {tree.goal.pieces: tree for tree in level.trees}

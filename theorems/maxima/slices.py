@@ -9,7 +9,7 @@ from theorems.maxima.hunter import Hunter, hunt_for
 from theorems.maxima.ladder import Ladder
 from theorems.maxima.level import Level
 from theorems.maxima.tree import Tree, work_through
-from theorems.maxima.workers import Job
+from theorems.pool import Job
 from theorems.provers.annealing.hunt import Hunt
 from theorems.provers.case_trees.engine import Step, Task
 

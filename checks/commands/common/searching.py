@@ -50,7 +50,7 @@ def run_search(
     out: Path | None,
 ) -> tuple[Interval, list[str]]:
     """The verified interval, and the paths of the certificates written."""
-    from checks.verifier import Solver, verify
+    from checks.verifier import Invalid, Solver, verify
     from theorems.maxima.answers import evidence, result_of
     from theorems.maxima.driver import Settings, narrow
     from theorems.maxima.problem import Problem
@@ -60,7 +60,9 @@ def run_search(
     checkpoint = out and out / f"{problem.stem}.{question}.checkpoint"
     patient = partial(verify, solver=Solver(seconds=min(timeout + 10, 1e6)))
     with _display() as report:
-        settings = Settings(timeout, jobs, seed, scheduler, checkpoint, patient, report)
+        settings = Settings(
+            timeout, jobs, seed, scheduler, checkpoint, patient, report, refusals=(Invalid,)
+        )
         if out:
             out.mkdir(parents=True, exist_ok=True)
         interval = narrow(problem, target, settings)

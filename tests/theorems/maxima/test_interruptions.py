@@ -7,11 +7,13 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 
+import psutil
 import pytest
 from places import ROOT
 
-from checks.verifier import verify
+from checks.verifier import Unsettled, verify
 from theorems.maxima import driver, ladder, slices
 from theorems.maxima.driver import Settings, narrow
 from theorems.maxima.problem import Problem, digest
@@ -23,8 +25,7 @@ WITH_WORKERS_AT_ONCE = """
 from checks.cli import main
 from theorems.maxima import driver
 driver.IN_PROCESS_NODES = 0
-if __name__ == "__main__":
-    main()
+main()
 """
 PROOF = {"rule": "case-tree", "tree": {}}
 
@@ -82,9 +83,62 @@ def false_bound(state):
 )
 def test_a_bad_checkpoint_is_never_believed(depthsep, tmp_path, content, reason):
     (tmp_path / "linked-2-2.search-12.checkpoint").write_text(content())
+    earlier = tmp_path / "linked-2-2.search-12.checkpoint.set-aside-1"
+    earlier.write_text("earlier")
     run = depthsep("search", "linked:2,2", "--pieces", 12, "--out", tmp_path, "--json")
     assert (run.status, run.json["result"]) == (0, "found")
     assert reason in " ".join(run.err.split())
+    assert earlier.read_text() == "earlier"
+    kept = earlier.with_suffix(".set-aside-2").read_text()
+    assert '"bound":[11,' in kept.replace(" ", "") if reason == "do not hold" else kept == content()
+
+
+class Failing:
+    """Workers on which every job ends in one error."""
+
+    def __init__(self, error):
+        self.error = error
+
+    def slots(self):
+        return 1
+
+    def submit(self, _job):
+        future = Future()
+        future.set_exception(self.error)
+        return future
+
+    def close(self):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (CancelledError(), "CancelledError"),
+        (MemoryError(), "try fewer --jobs"),
+        (BrokenExecutor(), "3 workers in turn died"),
+        (Unsettled("z3 gave up"), "z3 gave up"),
+    ],
+)
+def test_trouble_with_workers_costs_no_progress(depthsep, tmp_path, monkeypatch, error, message):
+    def closed(path):
+        return json.loads(path.read_text())["state"]["levels"][-1]["trees"][0]["closed"]
+
+    monkeypatch.setattr(driver, "Pool", lambda _jobs: Failing(error))
+    shutil.copy(STORED, tmp_path)
+    run = depthsep(*COMMAND, "--out", tmp_path)
+    assert (run.status, run.out) == (4, "")
+    assert message in run.err
+    assert [closed(path) for path in tmp_path.iterdir()] == [closed(STORED)]
+
+
+def test_the_witness_goes_through_the_verifier(depthsep, monkeypatch):
+    attains = Problem.attains
+    monkeypatch.setattr(Problem, "attains", lambda self, n, net: attains(self, n + 1, net))
+    for command in (["max"], ["search", "--pieces", 3]):
+        run = depthsep(*command, "feedforward:2")
+        assert (run.status, run.out) == (4, "")
+        assert "Invalid" in run.err
 
 
 def test_a_newer_checkpoint_is_refused_and_kept(depthsep, tmp_path):
@@ -98,7 +152,6 @@ def test_a_newer_checkpoint_is_refused_and_kept(depthsep, tmp_path):
 
 @pytest.mark.parametrize("signal_name", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_search_leaves_no_worker_and_goes_on(depthsep, tmp_path, signal_name):
-    psutil = pytest.importorskip("psutil")
     arguments = [*COMMAND, "--pieces", "46", "--out", str(tmp_path), "--jobs", "2"]
     program = [sys.executable, "-c", WITH_WORKERS_AT_ONCE, *arguments]
     with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as process:

@@ -29,7 +29,7 @@ class Draft(NamedTuple):
 
 @functools.cache
 def compiled_walk() -> Walk:
-    """The loop as machine code, which numba keeps on disk after the first time."""
+    """The loop as machine code, which numba keeps on disk after the first time if it can."""
     import numba
     from numba.extending import register_jitable
 
@@ -37,7 +37,12 @@ def compiled_walk() -> Walk:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
                 register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function)
-    compiled: Walk = numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(walk.walk)
+    jit = functools.partial(numba.njit, nogil=True, _nrt=False, error_model="numpy")
+    compiled: Walk
+    try:
+        compiled = jit(cache=True)(walk.walk)
+    except RuntimeError:  # numba has found no folder that it may write to
+        compiled = jit()(walk.walk)
     return compiled
 
 
