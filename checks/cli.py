@@ -9,8 +9,7 @@ import typer
 
 from checks import commands
 from checks.commands.common.terminal import Exit
-from graphs.errors import InputError
-from theorems.pool import OUT_OF_MEMORY, WorkerError
+from graphs.errors import OUT_OF_MEMORY, InputError, WorkerError
 
 
 def _print_version(asked: bool) -> None:

@@ -1,12 +1,18 @@
-"""The one error that bad input raises."""
+"""The errors that a user can do something about."""
 
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+OUT_OF_MEMORY = "memory ran out: try fewer --jobs, a smaller problem, or a machine with more memory"
+
 
 class InputError(ValueError):
     """A file, argument or graph that cannot be used. The message names the cause and the place."""
+
+
+class WorkerError(RuntimeError):
+    """Workers cannot be had, so there is no answer. The message names the cause."""
 
 
 @contextmanager

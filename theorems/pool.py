@@ -18,21 +18,17 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any
 
 from graphs.architecture import positive
+from graphs.errors import WorkerError
 from graphs.limits import MAX_JOBS, check_limit
 
 Job = Callable[[], Any]
 
 START_SECONDS = 120  # for an interpreter to start, on a machine however busy
-OUT_OF_MEMORY = "memory ran out: try fewer --jobs, a smaller problem, or a machine with more memory"
 
 _ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # A user's random.py in the current folder must not be imported.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # A large job is no leak, and no cause for a restart.
 }
-
-
-class WorkerError(RuntimeError):
-    """Workers cannot be had, so there is no answer. The message names the cause."""
 
 
 class JobError(Exception):

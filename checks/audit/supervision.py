@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from graphs.errors import WorkerError
 from graphs.limits import check_seconds
-from theorems.pool import START_SECONDS, Job, Pool, Worker, WorkerError
+from theorems.pool import START_SECONDS, Job, Pool, Worker
 
 
 class Preparation(NamedTuple):

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from graphs.errors import InputError
+from graphs.errors import InputError, WorkerError
 from graphs.limits import check_seconds
 from graphs.network import Network
 from theorems.maxima import checkpoint
@@ -21,12 +21,13 @@ from theorems.maxima.problem import Json, Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import Known
 from theorems.maxima.slices import Finish, Plan, Slicer
 from theorems.maxima.workers import Cluster, InProcess, Workers
-from theorems.pool import Job, Pool, WorkerError, worker_count
+from theorems.pool import Job, Pool, worker_count
 
 log = logging.getLogger(__name__)
 
 IN_PROCESS_SECONDS = 1.0
 IN_PROCESS_NODES = 16
+HURRIED_EDGES = 100  # in process too, if the time limit would go on starting a worker
 MOST_DEATHS = 3  # of workers on one job, before the search gives up
 SAVE_EVERY = 1.0  # seconds, or longer where saving is slow
 
@@ -125,9 +126,16 @@ class _Driver:
     def answered(self) -> bool:
         return self.ladder.answered(pieces_of(self.checked))
 
+    def starts_in_process(self) -> bool:
+        """Whether slices will be short enough to run where they cannot be killed."""
+        nodes = self.problem.network.nodes
+        hurried = self.settings.timeout <= IN_PROCESS_SECONDS
+        edges = sum(len(node.sources) for node in nodes)
+        return len(nodes) <= IN_PROCESS_NODES or (hurried and edges <= HURRIED_EDGES)
+
     def run(self) -> Interval:
         timeout, address = self.settings.timeout, self.settings.scheduler
-        if not address and not self.resumed and len(self.problem.network.nodes) <= IN_PROCESS_NODES:
+        if not address and not self.resumed and self.starts_in_process():
             self.slicer.brief = True
             self.work_until(min(timeout, IN_PROCESS_SECONDS), InProcess())
             self.slicer.end_brief()

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol, TypeVar
 
-from graphs.errors import InputError, shown
-from theorems.pool import Job, WorkerError
+from graphs.errors import InputError, WorkerError, shown
+from theorems.pool import Job
 
 T = TypeVar("T")
 
