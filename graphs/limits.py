@@ -19,6 +19,7 @@ MAX_DRAWN_EDGES = 50_000
 MAX_SEARCH_NEURONS = 1_000  # nodes of an architecture that is searched
 MAX_SEARCH_EDGES = 50_000
 MAX_JOBS = 1_024  # worker processes
+MAX_SOLVER_SECONDS = 1e6  # for one question to z3, which counts milliseconds in 32 bits
 MAX_REPEATS = 1_000  # layers of the wedge, square and product networks
 MAX_FORMULA_LENGTH = 2_000  # characters in a formula, a condition or a family
 MAX_FORMULA_DEPTH = 60

@@ -1,19 +1,30 @@
-"""Where claims come from: the built-in catalogues, or a user's Python file."""
+"""Where claims come from: the built-in catalogues, a user's Python file, or a list."""
 
 from __future__ import annotations
 
+import os
 import runpy
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import networkx as nx
 
+from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from theorems.claim import Claim
+
+Source: TypeAlias = Path | Sequence[Claim] | None  # None stands for the built-in claims
+
+
+def as_source(claims: PathLike | Claim | Sequence[Claim] | None) -> Source:
+    """A source from what a user may give for one."""
+    if isinstance(claims, str | os.PathLike):
+        return Path(claims)
+    return [claims] if isinstance(claims, Claim) else claims
 
 
 def _run(path: Path) -> object:
@@ -53,15 +64,16 @@ def _graph(claims: object) -> nx.DiGraph[str]:
     return graph
 
 
-@cache
-def claim_graph(path: Path | None) -> nx.DiGraph[str]:
+def claim_graph(source: Source) -> nx.DiGraph[str]:
     """A DAG of ids, each with its ``claim``. An edge runs from a claim to one that rests on it."""
-    if path is None:
+    if source is None:
         from theorems.sources import CLAIMS
 
         return _graph(CLAIMS)
-    claims = _run(path)
-    with located(path):
+    if not isinstance(source, Path):
+        return _graph(source)
+    claims = _run(source)
+    with located(source):
         return _graph(claims)
 
 

@@ -79,6 +79,10 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End all workers."""
         self._pool.close()
 
     def has_room(self) -> bool:

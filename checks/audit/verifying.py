@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from checks.audit.supervision import Supervisor
+from checks.audit.supervision import Supervisor, importing
 from checks.audit.wording import statement_text
 from checks.verifier import VERSION, Invalid, Solver, Unsettled, verify
 from graphs.disk import read_bytes
 from graphs.errors import InputError
+from graphs.limits import MAX_SOLVER_SECONDS
 
 SECOND_OPINION_SECONDS = 5
 
@@ -40,14 +41,25 @@ def certificate_files(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def _check(path: Path, seconds: float, second_opinion: bool, export: bool) -> Outcome:
+def read_certificate(path: Path) -> object:
+    """The data in a certificate file. Messages leave the path to the caller."""
     try:
         data = json.loads(read_bytes(path))
     except (ValueError, OSError, RecursionError) as error:
-        return Outcome("unreadable", f"it cannot be read as JSON: {error}")
+        raise InputError(f"it cannot be read as JSON: {error}") from None
     if isinstance(data, dict) and type(data.get("version")) is int and data["version"] > VERSION:
-        return Outcome("unreadable", f"format version {data['version']} needs a newer depthsep")
-    solver = Solver(min(seconds, 1e6), SECOND_OPINION_SECONDS if second_opinion else 0)
+        raise InputError(f"format version {data['version']} needs a newer depthsep")
+    return data
+
+
+def _check(path: Path, seconds: float, second_opinion: bool, export: bool) -> Outcome:
+    try:
+        data = read_certificate(path)
+    except InputError as error:
+        return Outcome("unreadable", str(error))
+    solver = Solver(
+        min(seconds, MAX_SOLVER_SECONDS), SECOND_OPINION_SECONDS if second_opinion else 0
+    )
     try:
         verified = verify(data, solver)
     except (Invalid, Unsettled) as error:
@@ -62,7 +74,7 @@ def verify_files(
 ) -> Iterator[tuple[Path, Outcome]]:
     """Each file with its outcome, as it is reached."""
     waiting = list(reversed(files))
-    with Supervisor(jobs, seconds) as supervisor:
+    with Supervisor(jobs, seconds, [importing(__name__, "z3")]) as supervisor:
         for _ in files:
             while waiting and supervisor.has_room():
                 path = waiting.pop()
@@ -70,6 +82,8 @@ def verify_files(
             path, outcome = supervisor.next_result()
             if isinstance(outcome, TimeoutError):
                 outcome = Outcome("unsettled", str(outcome))
+            elif isinstance(outcome, MemoryError):
+                raise outcome
             elif isinstance(outcome, BaseException):
                 raise RuntimeError(f"{path}: {type(outcome).__name__}: {outcome}")
             yield path, outcome

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -93,24 +94,10 @@ def command(
 
     Example: depthsep audit --only links.theorem-19 --out report
     """
-    from checks.audit.claims_file import claim_graph, selected
-    from checks.audit.running import audit, needed, store
+    from checks.reviewing import review
 
-    names = selected(claim_graph(claims), only or [])
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-    found = {}
-    with progress_bar("auditing", len(needed(claims, names))) as advance:
-        for finding in audit(claims, names, jobs, timeout):
-            found[finding.id] = finding
-            if out and finding.id in names:
-                store(finding, out)
-            advance(f"{finding.id}: {finding.statement}")
-    findings = [found[name] for name in names]
+    findings = review(claims, only or [], jobs, timeout, out, partial(progress_bar, "auditing"))
     text = "" if as_json else _table(findings)
     if out:
-        from checks.report import write_report
-
-        write_report(findings, out)
         text += f"\nThe report is {out / 'index.html'}. Check it with: depthsep verify {out}"
     answer(as_json, {"claims": list(map(_entry, findings))}, text, _status(findings, strict))

@@ -7,8 +7,6 @@ import typer
 
 from checks.commands.common.terminal import Exit, JsonFlag, answer
 
-GRACE_SECONDS = 10  # for checking what the search found in its last moment
-
 
 def command(
     family: Annotated[str, typer.Argument(help="An architecture, with letters for numbers.")],
@@ -28,29 +26,12 @@ def command(
 
     Example: depthsep refute residual:1,layers=k --at-most "2*k + 2" --where "k >= 1"
     """
-    from functools import partial
-
-    from checks.audit.running import store
-    from checks.audit.supervision import Supervisor
-    from checks.audit.verdicts import Finding, judge
     from checks.audit.wording import plain
+    from checks.reviewing import review_one
     from theorems.claims.counts import AtMost
 
     claim = AtMost("bound", family, at_most, where, timeout=timeout)
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-    with Supervisor(1, timeout + GRACE_SECONDS) as supervisor:
-        supervisor.start(claim.id, partial(judge, claim, {}))
-        _, finding = supervisor.next_result()
-    if isinstance(finding, TimeoutError):
-        finding = Finding.of(claim)
-    elif isinstance(finding, BaseException):
-        raise finding
-    if out:
-        from checks.report import write_report
-
-        store(finding, out)
-        write_report([finding], out)
+    finding = review_one(claim, timeout, out)
     summary = plain(finding.summary)
     data = {"statement": finding.statement, "summary": summary, "certificates": finding.paths}
     if finding.statement in ("refuted", "ill-posed"):
