@@ -1,5 +1,6 @@
 """Read the .nnet text format, in which the ACAS Xu networks are published."""
 
+import logging
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from graphs.rationals import ONE, ZERO, rational
 
 
 class _Rows:
-    """The lines that hold numbers, taken one at a time."""
+    """The lines that are neither empty nor comments, taken one at a time."""
 
     def __init__(self, text: str) -> None:
         lines = (line.partition("//")[0].strip() for line in text.splitlines())
@@ -24,20 +25,25 @@ class _Rows:
         self._latest = ","
         self.line = 0
 
-    def take(self, what: str, *counts: int) -> list[mpq]:
-        """The next row, which must have one of these lengths, if any are given."""
+    def fields(self, what: str) -> list[str]:
+        """The next row, as text."""
         self._all_closed &= self._latest.endswith(",")
         self.line, self._latest = next(self._rows, (self.line, ""))
         if not self._latest:
             raise InputError(f"the file ends before {what}")
         row = self._latest.rstrip(",; \t")
         fields = row.split(",") if "," in row else row.replace(";", " ").split()
-        if counts and len(fields) not in counts:
-            raise InputError(f"expected {counts[0]} value(s) for {what}, found {len(fields)}")
-        return [rational(field.strip()) for field in fields]
+        return [field.strip() for field in fields]
 
-    def sizes(self, what: str, *counts: int) -> list[int]:
-        values = self.take(what, *counts)
+    def take(self, what: str, count: int | None = None) -> list[mpq]:
+        """The next row, which must have this length if one is given."""
+        fields = self.fields(what)
+        if count not in (None, len(fields)):
+            raise InputError(f"expected {count} value(s) for {what}, found {len(fields)}")
+        return list(map(rational, fields))
+
+    def sizes(self, what: str) -> list[int]:
+        values = self.take(what)
         if not all(value.denominator == 1 and 0 < value <= MAX_NEURONS for value in values):
             raise InputError(f"{what} must be whole numbers from 1 to {MAX_NEURONS:,}")
         return [int(value) for value in values]
@@ -58,24 +64,53 @@ def read_nnet(path: str | Path, *, scaling: bool = False) -> Network:
     with located(path):
         rows = _Rows(read_bytes(path).decode("utf-8-sig", errors="replace"))
     try:
-        return _parse(rows, scaling)
+        sizes = _layer_sizes(rows)
+        means, ranges = _stated_scaling(rows, sizes[0])
+        applied = _scaling(means, ranges, sizes[0]) if scaling else None
+        network = _layers(rows, sizes, applied)
     except InputError as error:
         raise InputError(f"{path}, line {max(1, rows.line)}: {error}") from None
+    if not scaling and (any(means) or set(ranges) - {1}):
+        logging.getLogger("graphs").warning(
+            "note: %s: its means and ranges are not applied, so inputs and outputs are in "
+            "normalised coordinates, and its own minima and maxima are not. "
+            "--nnet-scaling (in Python, nnet_scaling=True) applies them.",
+            path,
+        )
+    return network
 
 
-def _parse(rows: _Rows, scaling: bool) -> Network:
-    sizes = _layer_sizes(rows)
-    inputs = sizes[0]
-    rows.take("the unused flag")
-    rows.take("the input minima", inputs)
-    rows.take("the input maxima", inputs)
-    # The entry after those of the inputs serves all outputs. Some writers leave it out.
-    means = [*rows.take("the means", inputs + 1, inputs), ZERO]
-    ranges = [*rows.take("the ranges", inputs + 1, inputs), ONE]
-    if scaling and 0 in ranges[:inputs]:
+def _stated_scaling(rows: _Rows, inputs: int) -> tuple[list[mpq], list[mpq]]:
+    """The means and ranges, after the flag and the bounds. A lone 0 stands for a row left out."""
+    rows.fields("the unused flag")
+    for what in ("the input minima", "the input maxima"):
+        for field in rows.fields(what):
+            if field.lower().lstrip("+-") not in ("inf", "infinity"):
+                rational(field)
+    means, ranges = rows.take("the means"), rows.take("the ranges")
+    return ([], []) if means == ranges == [0] else (means, ranges)
+
+
+def _scaling(means: list[mpq], ranges: list[mpq], inputs: int) -> list[tuple[mpq, mpq]]:
+    """The mean and range of each input, and then the one pair that serves all outputs."""
+    if not means:
+        raise InputError("the file gives no means and ranges, so it cannot be scaled")
+    if min(len(means), len(ranges)) < inputs:
+        raise InputError(f"scaling needs a mean and a range for each of the {inputs} input(s)")
+    if 0 in ranges[:inputs]:
         raise InputError("an input has range 0, so it cannot be scaled")
+    of_outputs = means[inputs:] or [ZERO], ranges[inputs:] or [ONE]
+    if any(row[0] != row[-1] for row in of_outputs):
+        raise InputError(
+            f"the means and ranges have more than {inputs + 1} entries, so it is unclear which "
+            "scale the outputs; remove those that are not meant"
+        )
+    of_inputs = zip(means[:inputs], ranges[:inputs], strict=True)
+    return [*of_inputs, (of_outputs[0][0], of_outputs[1][0])]
 
-    nodes = input_nodes(inputs)
+
+def _layers(rows: _Rows, sizes: list[int], scaling: list[tuple[mpq, mpq]] | None) -> Network:
+    nodes = input_nodes(sizes[0])
     outputs = numbered("y", sizes[-1])
     for layer, (fan_in, width) in enumerate(pairwise(sizes), 1):
         kind: Kind = "output" if layer == len(sizes) - 1 else "relu"
@@ -84,11 +119,11 @@ def _parse(rows: _Rows, scaling: bool) -> Network:
         for j, weights in enumerate(matrix):
             (bias,) = rows.take(f"a bias of layer {layer}", 1)
             if scaling and layer == 1:
-                weights = [weight / ranges[i] for i, weight in enumerate(weights)]
-                bias -= sum(weight * means[i] for i, weight in enumerate(weights))
+                weights = [weight / scaling[i][1] for i, weight in enumerate(weights)]
+                bias -= sum(weight * scaling[i][0] for i, weight in enumerate(weights))
             if scaling and kind == "output":
-                weights = [weight * ranges[inputs] for weight in weights]
-                bias = bias * ranges[inputs] + means[inputs]
+                mean, extent = scaling[-1]
+                weights, bias = [weight * extent for weight in weights], bias * extent + mean
             name = f"h{layer}_{j + 1}" if kind == "relu" else outputs[j]
             nodes.append(Node(name, kind, layer, bias, sources, tuple(weights)))
     rows.finish()
@@ -96,9 +131,14 @@ def _parse(rows: _Rows, scaling: bool) -> Network:
 
 
 def _layer_sizes(rows: _Rows) -> list[int]:
-    layers, inputs, outputs, _ = rows.sizes("the header (layers, inputs, outputs, widest layer)", 4)
-    sizes = rows.sizes("the layer sizes", layers + 1)
-    if (sizes[0], sizes[-1]) != (inputs, outputs):
-        raise InputError(f"the layer sizes must start with {inputs} and end with {outputs}")
+    """The header may stop after the number of layers, and sizes past that number are padding."""
+    layers, *stated = rows.sizes("the header (layers, inputs, outputs, widest layer)")
+    if len(stated) not in (0, 2, 3):
+        raise InputError("the header must be: layers, inputs, outputs, widest layer")
+    sizes = rows.sizes("the layer sizes")[: layers + 1]
+    if len(sizes) <= layers:
+        raise InputError(f"expected {layers + 1} value(s) for the layer sizes, found {len(sizes)}")
+    if stated and [sizes[0], sizes[-1]] != stated[:2]:
+        raise InputError(f"the layer sizes must start with {stated[0]} and end with {stated[1]}")
     check_size(sum(sizes), sum(a * b for a, b in pairwise(sizes)))
     return sizes

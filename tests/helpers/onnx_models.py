@@ -22,8 +22,8 @@ def ints(*values):
 class Model:
     """``m = Model(["N", 3]); m.Relu(m.MatMul("x", floats(3, 2)))``. Arrays become initializers."""
 
-    def __init__(self, shape, opset=18):
-        self.inputs = [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)]
+    def __init__(self, shape, opset=18, element=TensorProto.FLOAT):
+        self.inputs = [helper.make_tensor_value_info("x", element, shape)]
         self.opset = opset
         self.nodes = []
         self.initializers = []

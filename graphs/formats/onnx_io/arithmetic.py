@@ -8,36 +8,50 @@ from typing import Any
 import numpy as np
 
 from graphs.errors import InputError
-from graphs.formats.onnx_io.call import Call, Operator, is_integral
-from graphs.formats.tracing import layers
+from graphs.formats.onnx_io.call import Call, Operator
+from graphs.formats.tracing import conditions, layers
 from graphs.formats.tracing.affine import Tensor
 from graphs.formats.tracing.tracer import Tracer
+
+_TRAINING = "it is in training mode; export the model in evaluation mode"
 
 
 def _with_trailing_axes(tensor: Tensor, count: int) -> Tensor:
     return tensor.reshape(tensor.shape + (1,) * min(count, 32))
 
 
-def _integers_kept(call: Call, result: Tensor) -> Tensor:
-    """Arithmetic on shapes and indices gives integers, and its division truncates."""
-    if all(map(is_integral, call.all())):
-        return np.array([int(entry) for entry in result.flat], np.int64).reshape(result.shape)
-    return result
+def _aligned(call: Call) -> Tensor:
+    """The second operand. Before opset 7, an attribute could say at which axis it starts."""
+    is_placed, axis = call.get("broadcast"), call.get("axis")
+    if not is_placed or axis is None:
+        return call[1]
+    return _with_trailing_axes(call[1], call[0].ndim - axis % call[0].ndim - call[1].ndim)
 
 
 def _binary(operation: Callable[[Any, Any], Any], call: Call) -> Tensor:
-    left, right = call[0], call[1]
-    if call.get("broadcast") and "axis" in call.attributes:  # before opset 7
-        right = _with_trailing_axes(right, left.ndim - call.get("axis") % left.ndim - right.ndim)
-    return _integers_kept(call, call.tracer.apply(operation, left, right))
+    return call.tracer.apply(operation, call[0], _aligned(call))
+
+
+def _mul(call: Call) -> Tensor:
+    if call.opset < 7:
+        return _binary(mul, call)
+    return conditions.product(call.tracer, call.value(0).exact, call.value(1).exact)
 
 
 def _fold(operation: Callable[[Tracer, Tensor, Tensor], Tensor], call: Call) -> Tensor:
-    return _integers_kept(call, reduce(partial(operation, call.tracer), call.all()))
+    return reduce(partial(operation, call.tracer), call.all())
+
+
+def _sum(call: Call) -> Tensor:
+    return reduce(partial(call.tracer.apply, add), call.all())
 
 
 def _gemm(call: Call) -> Tensor:
     tracer, left, right, bias = call.tracer, call[0], call[1], call.optional(2)
+    call.get("broadcast")  # later opsets broadcast the bias unasked, and so does this
+    beta = call.get("beta", 1)
+    if left.ndim > 2:  # MATLAB leaves out the Flatten before a Gemm
+        left = left.reshape(len(left), -1)
     if left.ndim != 2 or right.ndim != 2:
         raise InputError(f"it takes two matrices, not shapes {left.shape} and {right.shape}")
     result = tracer.matmul(
@@ -47,45 +61,31 @@ def _gemm(call: Call) -> Tensor:
         result = tracer.apply(mul, result, call.get("alpha"))
     if bias is None:
         return result
-    bias = np.broadcast_to(bias, result.shape)
-    return tracer.apply(add, result, tracer.apply(mul, bias, call.get("beta", 1)))
+    bias = np.broadcast_to(bias.squeeze(tuple(range(bias.ndim - 2))), result.shape)
+    return tracer.apply(add, result, tracer.apply(mul, bias, beta))
 
 
-def _conv(call: Call) -> Tensor:
-    x, kernel = call[0], call[1]
-    rank = x.ndim - 2
-    strides, dilations = call.get("strides", [1] * rank), call.get("dilations", [1] * rank)
-    mode = call.get("auto_pad", "NOTSET")
-    if mode in ("SAME_UPPER", "SAME_LOWER"):
-        pads = []
-        for side, k, s, d in zip(x.shape[2:], kernel.shape[2:], strides, dilations, strict=True):
-            total = max(0, (side - 1) // s * s + (k - 1) * d + 1 - side)
-            before = (total + (mode == "SAME_LOWER")) // 2
-            pads.append((before, total - before))
-    elif mode in ("NOTSET", "VALID", ""):
-        amounts = [0] * 2 * rank if mode == "VALID" else call.get("pads", [0] * 2 * rank)
-        pads = list(zip(amounts[:rank], amounts[rank:], strict=True))
-    else:
-        raise InputError(f"auto_pad {mode!r} is not supported")
-    return layers.convolve(
-        call.tracer,
-        x,
-        kernel,
-        call.optional(2),
-        strides=strides,
-        pads=pads,
-        dilations=dilations,
-        groups=call.get("group", 1),
-    )
+def _is_training(call: Call) -> bool:
+    """Before opset 7, a node is in training mode unless it says otherwise."""
+    return call.opset < 7 and not call.get("is_test")
 
 
 def _batch_norm(call: Call) -> Tensor:
-    if call.get("training_mode") or call.results > 1:
-        raise InputError("it is in training mode; export the model in evaluation mode")
+    if _is_training(call) or call.get("training_mode") or call.results > 1:
+        raise InputError(_TRAINING)
     statistics = [call[position] for position in (1, 2, 3, 4)]
-    return layers.batch_norm(
-        call.tracer, call[0], statistics, call.get("epsilon", np.float32(1e-5))
-    )
+    if not call.get("spatial", 1):  # one statistic for each entry of a sample
+        statistics = [array.reshape(call[0].shape[1:]) for array in statistics]
+    epsilon = call.get("epsilon", np.float32(1e-5))
+    return layers.batch_norm(call.tracer, call[0], statistics, epsilon)
+
+
+def _dropout(call: Call) -> Tensor:
+    ratio = call.setting(1, "ratio")
+    is_training = _is_training(call) or (call.has(2) and call.rounded(2).any())
+    if is_training and (ratio is None or ratio != 0):
+        raise InputError(_TRAINING)
+    return call[0]
 
 
 def _leaky_relu(call: Call) -> Tensor:
@@ -100,7 +100,20 @@ def _prelu(call: Call) -> Tensor:
 
 
 def _clip(call: Call) -> Tensor:
-    return layers.clip(call.tracer, call[0], call.setting(1, "min"), call.setting(2, "max"))
+    low, high = call.setting(1, "min"), call.setting(2, "max")
+    is_double = call.value(0).dtype == np.float64 and call.opset >= 11  # attributes are float32
+    return layers.clip(call.tracer, call[0], low, high, is_double=is_double)
+
+
+def _hard_sigmoid(call: Call) -> Tensor:
+    scaled = call.tracer.apply(mul, call[0], call.get("alpha", np.float32(0.2)))
+    shifted = call.tracer.apply(add, scaled, call.get("beta", 0.5))
+    return layers.clip(call.tracer, shifted, 0, 1, is_double=False)
+
+
+def _thresholded_relu(call: Call) -> Tensor:
+    above = conditions.greater(call.tracer, call[0], call.get("alpha", 1), is_strict=True)
+    return conditions.where(call.tracer, above, call[0], 0)
 
 
 def _scaler(call: Call) -> Tensor:
@@ -113,18 +126,21 @@ ARITHMETIC_OPERATORS: dict[str, Operator] = {
     "Add": partial(_binary, add),
     "BatchNormalization": _batch_norm,
     "Clip": _clip,
-    "Conv": _conv,
     "Div": partial(_binary, truediv),
+    "Dropout": _dropout,
     "Gemm": _gemm,
+    "HardSigmoid": _hard_sigmoid,
     "LeakyRelu": _leaky_relu,
     "MatMul": lambda call: call.tracer.matmul(call[0], call[1]),
     "Max": partial(_fold, layers.maximum),
+    "Mean": lambda call: call.tracer.apply(truediv, _sum(call), len(call.all())),
     "Min": partial(_fold, layers.minimum),
-    "Mul": partial(_binary, mul),
-    "Neg": lambda call: _integers_kept(call, call.tracer.apply(mul, call[0], -1)),
+    "Mul": _mul,
+    "Neg": lambda call: call.tracer.apply(mul, call[0], -1),
     "PRelu": _prelu,
     "Relu": lambda call: call.tracer.relu(call[0]),
     "Sub": partial(_binary, sub),
-    "Sum": partial(_fold, lambda tracer, a, b: tracer.apply(add, a, b)),
+    "Sum": _sum,
+    "ThresholdedRelu": _thresholded_relu,
     "ai.onnx.ml.Scaler": _scaler,
 }

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from onnx import GraphProto, ValueInfoProto
+import numpy as np
+from onnx import GraphProto, ValueInfoProto, helper
 
 from graphs.errors import InputError, located
 from graphs.formats.onnx_io.tensors import REAL_TYPES, type_name
@@ -33,6 +35,13 @@ def input_shapes(
                 _fitted(value, list(given[position])) if given else _declared(value, batch)
             )
     return shapes
+
+
+def input_types(graph: GraphProto) -> dict[str, np.dtype[Any]]:
+    return {
+        value.name: helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
+        for value in _true_inputs(graph)
+    }
 
 
 def doubtful_batch(graph: GraphProto) -> str | None:

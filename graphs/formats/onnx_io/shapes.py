@@ -1,48 +1,13 @@
-"""ONNX operators that make, move or select entries and do no arithmetic on them."""
+"""ONNX operators that move or select entries and do no arithmetic on them."""
 
 import math
 
 import numpy as np
-from onnx import TensorProto, helper
 
 from graphs.errors import InputError
 from graphs.formats.onnx_io.call import Call, Operator, is_integral
-from graphs.formats.onnx_io.tensors import INTEGER_TYPES, REAL_TYPES, type_name
-from graphs.formats.tracing.affine import Tensor, constant, exact, forms
+from graphs.formats.tracing.affine import Tensor, exact
 from graphs.formats.tracing.layers import padded
-
-
-def _constant(call: Call) -> Tensor:
-    for name in ("value", "value_float", "value_floats", "value_int", "value_ints"):
-        if name in call.attributes:
-            return np.asarray(call.get(name))
-    raise InputError("only dense numeric constants are supported")
-
-
-def _constant_of_shape(call: Call) -> Tensor:
-    shape = call.integers(0, "shape")
-    call.tracer.reserve(shape)
-    return np.full(shape, np.reshape(call.get("value", 0.0), ()))
-
-
-def _cast(call: Call) -> Tensor:
-    x, to = call[0], call.get("to")
-    to = TensorProto.DataType.Value(to) if isinstance(to, str) else to
-    if forms(x) and to in REAL_TYPES:
-        return x
-    if forms(x) or to not in REAL_TYPES | INTEGER_TYPES:
-        raise InputError(f"a cast to {type_name(to)} is not piecewise linear")
-    dtype = helper.tensor_dtype_to_np_dtype(to)
-    if to in INTEGER_TYPES:
-        return (x if is_integral(x) else np.trunc(x.astype(float))).astype(dtype).astype(np.int64)
-    return x if x.dtype == object and to == TensorProto.DOUBLE else x.astype(dtype).astype(float)
-
-
-def _dropout(call: Call) -> Tensor:
-    training = call.optional(2)
-    if training is not None and training.any():
-        raise InputError("it is in training mode; export the model in evaluation mode")
-    return call[0]
 
 
 def _shape(call: Call) -> Tensor:
@@ -83,20 +48,10 @@ def _concat(call: Call) -> Tensor:
     return np.concatenate(_of_one_type(parts), call.get("axis", 1))
 
 
-def _equal(call: Call) -> Tensor:
-    left, right = (constant(call[position], "operands") for position in (0, 1))
-    call.tracer.reserve(np.broadcast_shapes(left.shape, right.shape))
-    return np.asarray(exact(left) == exact(right))
-
-
-def _where(call: Call) -> Tensor:
-    condition = constant(call[0], "condition")
-    call.tracer.reserve(np.broadcast_shapes(*(operand.shape for operand in call.all())))
-    return np.where(condition, *_of_one_type([call[1], call[2]]))
-
-
 def _split(call: Call) -> list[Tensor]:
     x, axis = call[0], call.get("axis", 0)
+    if call.get("num_outputs", call.results) != call.results:
+        raise InputError(f"num_outputs does not match its {call.results} outputs")
     side = x.shape[axis]
     each = -(-side // call.results)
     sizes = call.integers(
@@ -119,44 +74,92 @@ def _slice(call: Call) -> Tensor:
 
 
 def _gather(call: Call) -> Tensor:
-    x, indices, axis = call[0], call[1], call.get("axis", 0)
-    if not is_integral(indices):
-        raise InputError("its indices must be constant integers")
+    x, indices, axis = call[0], _indices(call), call.get("axis", 0)
     call.tracer.reserve([indices.size, x.size // max(1, x.shape[axis])])
     return np.asarray(x.take(indices, axis), dtype=x.dtype)
 
 
+def _indices(call: Call) -> Tensor:
+    if not is_integral(call[1]):
+        raise InputError("its indices must be constant integers")
+    return call[1]
+
+
+def _gather_elements(call: Call) -> Tensor:
+    x, indices = call[0], _indices(call)
+    index = list(np.indices(indices.shape, sparse=True))
+    index[call.get("axis", 0)] = indices
+    return np.asarray(x[tuple(index)])
+
+
+def _gather_nd(call: Call) -> Tensor:
+    x, indices = call[0], _indices(call)
+    batches = np.indices(indices.shape[:-1], sparse=True)[: call.get("batch_dims", 0)]
+    call.tracer.reserve([*indices.shape[:-1], *x.shape[len(batches) + indices.shape[-1] :]])
+    return np.asarray(x[(*batches, *np.moveaxis(indices, -1, 0))], dtype=x.dtype)
+
+
+def _scatter_nd(call: Call) -> Tensor:
+    call.choice("reduction", "none")
+    x, updates = _of_one_type([call[0], call[2]])
+    result = x.copy()
+    result[(*np.moveaxis(_indices(call), -1, 0), ...)] = updates
+    return result
+
+
+def _tile(call: Call) -> Tensor:
+    x, repeats = call[0], call.integers(1, "repeats")
+    call.tracer.reserve(side * count for side, count in zip(x.shape, repeats, strict=True))
+    return np.tile(x, repeats)
+
+
+def _depth_to_space(call: Call) -> Tensor:
+    x, block = call[0], call.get("blocksize")
+    batch, _, height, width = x.shape
+    if call.choice("mode", "DCR", "CRD") == "DCR":
+        blocks = x.reshape(batch, block, block, -1, height, width).transpose(0, 3, 4, 1, 5, 2)
+    else:
+        blocks = x.reshape(batch, -1, block, block, height, width).transpose(0, 1, 4, 2, 5, 3)
+    return blocks.reshape(batch, -1, height * block, width * block)
+
+
+def _space_to_depth(call: Call) -> Tensor:
+    x, block = call[0], call.get("blocksize")
+    batch, channels, height, width = x.shape
+    blocks = x.reshape(batch, channels, height // block, block, width // block, block)
+    return blocks.transpose(0, 3, 5, 1, 2, 4).reshape(batch, -1, height // block, width // block)
+
+
 def _pad(call: Call) -> Tensor:
-    x, mode = call[0], call.get("mode", "constant")
-    if mode != "constant":
-        raise InputError(f"mode {mode!r} is not supported")
+    x, mode = call[0], call.choice("mode", "constant", "edge", "reflect", "wrap")
     amounts = call.integers(1, "paddings" if call.opset == 1 else "pads")
     axes = call.integers(3, "axes", range(x.ndim))
     pads = [(0, 0)] * x.ndim
     for axis, before, after in zip(axes, amounts[: len(axes)], amounts[len(axes) :], strict=True):
         pads[axis] = (before, after)
     value = call.setting(2, "value")
-    return padded(call.tracer, x, pads, 0 if value is None else value)
+    return padded(call.tracer, x, pads, 0 if value is None else value, mode)
 
 
 SHAPE_OPERATORS: dict[str, Operator] = {
-    "Cast": _cast,
     "Concat": _concat,
-    "Constant": _constant,
-    "ConstantOfShape": _constant_of_shape,
-    "Dropout": _dropout,
-    "Equal": _equal,
+    "DepthToSpace": _depth_to_space,
     "Expand": _expand,
     "Flatten": _flatten,
     "Gather": _gather,
-    "Identity": lambda call: call[0],
+    "GatherElements": _gather_elements,
+    "GatherND": _gather_nd,
+    "Identity": lambda call: call.value(0).exact,
     "Pad": _pad,
     "Reshape": _reshape,
+    "ScatterND": _scatter_nd,
     "Shape": _shape,
+    "Size": lambda call: np.array(call[0].size, np.int64),
     "Slice": _slice,
+    "SpaceToDepth": _space_to_depth,
     "Split": _split,
     "Squeeze": _squeeze,
+    "Tile": _tile,
     "Transpose": lambda call: call[0].transpose(call.get("perm")),
     "Unsqueeze": lambda call: np.expand_dims(call[0], tuple(call.integers(1, "axes"))),
-    "Where": _where,
 }

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from onnx import (
     AttributeProto,
     TensorProto,
@@ -20,6 +19,7 @@ from graphs.limits import MAX_FILE_BYTES, check_limit
 _type = TensorProto.DataType.Value
 REAL_TYPES = frozenset(map(_type, ["FLOAT16", "BFLOAT16", "FLOAT", "DOUBLE"]))
 INTEGER_TYPES = frozenset(_type(f"{u}INT{bits}") for u in ("", "U") for bits in (8, 16, 32, 64))
+READ_TYPES = REAL_TYPES | INTEGER_TYPES | {TensorProto.BOOL}
 _ATTRIBUTE_TYPES = frozenset(
     map(AttributeProto.AttributeType.Value, ["FLOAT", "FLOATS", "INT", "INTS", "STRING", "TENSOR"])
 )
@@ -31,16 +31,15 @@ def type_name(code: int) -> str:
 
 
 def stored_tensor(tracer: Tracer, proto: TensorProto, folder: Path) -> Tensor:
-    """The values, as float64 or int64. Either holds every narrower type without rounding."""
-    if proto.data_type not in REAL_TYPES | INTEGER_TYPES | {TensorProto.BOOL}:
+    """The values, in the type in which they are stored."""
+    if proto.data_type not in READ_TYPES:
         raise InputError(f"tensor {proto.name!r} has unsupported type {type_name(proto.data_type)}")
     if min(proto.dims, default=0) < 0:
         raise InputError(f"tensor {proto.name!r} has a negative size")
     tracer.reserve(proto.dims)
     if external_data_helper.uses_external_data(proto):
         _check_external(proto, folder)
-    array = numpy_helper.to_array(proto, str(folder))
-    return array.astype(np.float64 if proto.data_type in REAL_TYPES else np.int64)
+    return numpy_helper.to_array(proto, str(folder))
 
 
 def _check_external(proto: TensorProto, folder: Path) -> None:

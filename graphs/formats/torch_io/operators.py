@@ -1,24 +1,31 @@
 """What each Core ATen operator does to traced tensors."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import add, mul, sub, truediv
 from typing import Any
 
-import numpy as np
-
 from graphs.errors import InputError
-from graphs.formats.tracing import layers
+from graphs.formats.torch_io.spatial import SPATIAL
+from graphs.formats.tracing import axes, conditions, layers
 from graphs.formats.tracing.affine import Tensor
+from graphs.formats.tracing.conditions import Condition
 from graphs.formats.tracing.tracer import Tracer
 
 # Operators that only move entries. PyTorch itself says which goes where.
 MOVING = {
-    *("alias", "cat", "clone", "copy", "detach", "expand", "flip", "gather", "index"),
-    *("index_select", "permute", "repeat", "select", "select_scatter", "slice", "slice_scatter"),
-    *("split_with_sizes", "squeeze", "unsqueeze", "view"),
+    *("alias", "cat", "clone", "copy", "detach", "diagonal", "expand", "flip", "gather", "index"),
+    *("index_put", "index_select", "permute", "repeat", "select", "select_scatter", "slice"),
+    *("slice_scatter", "split_with_sizes", "squeeze", "unfold", "unsqueeze", "view"),
+    *(
+        f"{kind}{rank}d"
+        for kind in ("upsample_nearest", "_upsample_nearest_exact")
+        for rank in "123"
+    ),
 }
 SQUASHING = {"sigmoid", "_softmax", "_log_softmax"}
+CLIPPING = {"clamp", "hardtanh"}
 
 
 def _shifted(
@@ -39,42 +46,58 @@ def _divide(tracer: Tracer, a: Any, b: Any, rounding_mode: str | None = None) ->
     return tracer.apply(truediv, a, b)
 
 
-def _sum(
-    tracer: Tracer, x: Tensor, dim: Sequence[int] = (), keepdim: bool = False, dtype: Any = None
-) -> Tensor:
-    axes = tuple(dim or range(x.ndim))
-    last = np.moveaxis(x, axes, range(-len(axes), 0))
-    rows = last.reshape(*last.shape[: x.ndim - len(axes)], -1)
-    total = tracer.matmul(rows, np.ones(rows.shape[-1]))
-    return np.expand_dims(total, axes) if keepdim else total
-
-
-def _mean(tracer: Tracer, x: Tensor, *arguments: Any, **keywords: Any) -> Tensor:
-    total = _sum(tracer, x, *arguments, **keywords)
-    return tracer.apply(truediv, total, x.size // total.size)
-
-
-def _convolution(
+def _reduce(
+    pooling: axes.Pooling,
     tracer: Tracer,
     x: Tensor,
-    kernel: Tensor,
-    bias: Tensor | None,
-    strides: list[int],
-    pads: list[int],
-    dilations: list[int],
-    transposed: bool,
-    output_padding: list[int],
-    groups: int,
+    dim: Sequence[int] | None = None,
+    keepdim: bool = False,
+    dtype: Any = None,
 ) -> Tensor:
-    if transposed:
-        raise InputError("transposed convolutions are not supported")
-    strides, pads, dilations = (
-        np.broadcast_to(values, x.ndim - 2).tolist() for values in (strides, pads, dilations)
-    )
-    both = [(pad, pad) for pad in pads]
-    return layers.convolve(
-        tracer, x, kernel, bias, strides=strides, pads=both, dilations=dilations, groups=groups
-    )
+    over = dim if dim and x.ndim else range(x.ndim)  # a scalar may be reduced along axis 0
+    return axes.reduced(pooling, tracer, x, over, keepdim)
+
+
+def _extreme(
+    pooling: axes.Pooling, tracer: Tracer, x: Tensor, dim: int | None = None, keepdim: bool = False
+) -> Tensor | list[Tensor]:
+    """``max`` and ``min``. Along an axis they also give indices, which are left out."""
+    if dim is None:
+        return _reduce(pooling, tracer, x)
+    return [_reduce(pooling, tracer, x, [dim], keepdim)]
+
+
+def _norm(tracer: Tracer, x: Tensor, ord: float = 2, *where: Any, **keywords: Any) -> Tensor:
+    poolings = {1: axes.sums, math.inf: axes.maxima, -math.inf: axes.minima}
+    if ord not in poolings:
+        raise InputError(f"the {ord}-norm is not piecewise linear")
+    return _reduce(poolings[ord], tracer, layers.leaky_relu(tracer, x, -1), *where, **keywords)
+
+
+def _sort(
+    tracer: Tracer, x: Tensor, dim: int = -1, descending: bool = False, stable: bool = False
+) -> list[Tensor]:
+    return [axes.in_order(tracer, x, dim, descending)]
+
+
+def _top(
+    tracer: Tracer, x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
+) -> list[Tensor]:
+    if not sorted:
+        raise InputError("with sorted=False the order of its values is undefined")
+    return [axes.in_order(tracer, x, dim, largest).take(range(k), dim)]
+
+
+def _clamp(
+    tracer: Tracer, x: Tensor, min: Any = None, max: Any = None, *, is_double: bool
+) -> Tensor:
+    return layers.clip(tracer, x, min, max, is_double=is_double)
+
+
+def _hardtanh(
+    tracer: Tracer, x: Tensor, low: float = -1, high: float = 1, *, is_double: bool
+) -> Tensor:
+    return layers.clip(tracer, x, low, high, is_double=is_double)
 
 
 def _pad(tracer: Tracer, x: Tensor, amounts: list[int], value: float = 0) -> Tensor:
@@ -101,27 +124,48 @@ def _prelu(tracer: Tracer, x: Tensor, slope: Tensor) -> Tensor:
     return layers.leaky_relu(tracer, x, slope.reshape(channels))
 
 
-ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
-    "_native_batch_norm_legit_no_training": _batch_norm,
+# Operators that make or take a comparison of the input.
+CONDITIONAL: dict[str, Callable[..., "Tensor | Condition"]] = {
     "_to_copy": lambda tracer, x, **type_and_device: x,
+    "bitwise_not": conditions.negated,
+    "ge": lambda tracer, a, b: conditions.greater(tracer, a, b, is_strict=False),
+    "gt": lambda tracer, a, b: conditions.greater(tracer, a, b, is_strict=True),
+    "le": lambda tracer, a, b: conditions.greater(tracer, b, a, is_strict=False),
+    "logical_not": conditions.negated,
+    "lt": lambda tracer, a, b: conditions.greater(tracer, b, a, is_strict=True),
+    "mul": conditions.product,
+    "where": conditions.where,
+}
+
+ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
+    **SPATIAL,
+    "_native_batch_norm_legit_no_training": _batch_norm,
     "abs": lambda tracer, x: layers.leaky_relu(tracer, x, -1),
     "add": partial(_shifted, add),
     "addmm": _addmm,
+    "amax": partial(_reduce, axes.maxima),
+    "amin": partial(_reduce, axes.minima),
     "bmm": Tracer.matmul,
-    "clamp": lambda tracer, x, min=None, max=None: layers.clip(tracer, x, min, max),
+    "clamp": _clamp,
     "constant_pad_nd": _pad,
-    "convolution": _convolution,
+    "cumsum": lambda tracer, x, dim, dtype=None: axes.running_sums(tracer, x, dim),
     "div": _divide,
-    "hardtanh": lambda tracer, x, low=-1, high=1: layers.clip(tracer, x, low, high),
+    "fmax": layers.maximum,
+    "fmin": layers.minimum,
+    "hardtanh": _hardtanh,
     "leaky_relu": lambda tracer, x, slope=0.01: layers.leaky_relu(tracer, x, slope),
+    "linalg_vector_norm": _norm,
+    "max": partial(_extreme, axes.maxima),
     "maximum": layers.maximum,
-    "mean": _mean,
+    "mean": partial(_reduce, axes.means),
+    "min": partial(_extreme, axes.minima),
     "minimum": layers.minimum,
     "mm": Tracer.matmul,
-    "mul": lambda tracer, a, b: tracer.apply(mul, a, b),
     "neg": lambda tracer, x: tracer.apply(mul, x, -1),
     "prelu": _prelu,
     "relu": Tracer.relu,
+    "sort": _sort,
     "sub": partial(_shifted, sub),
-    "sum": _sum,
+    "sum": partial(_reduce, axes.sums),
+    "topk": _top,
 }

@@ -1,7 +1,7 @@
 """From a PyTorch module to a graph, by way of ``torch.export``."""
 
+import math
 import operator
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,11 +12,14 @@ from torch.export.graph_signature import InputKind, OutputKind
 
 from graphs.architecture import positive
 from graphs.convert import Graph, to_graph
-from graphs.errors import InputError, located
-from graphs.formats.torch_io.operators import ARITHMETIC, MOVING, SQUASHING
+from graphs.errors import InputError
+from graphs.formats.torch_io.exporting import exported, in_evaluation_mode
+from graphs.formats.torch_io.operators import ARITHMETIC, CLIPPING, CONDITIONAL, MOVING, SQUASHING
 from graphs.formats.tracing.affine import Tensor, exact, tensor_of
+from graphs.formats.tracing.conditions import Condition, as_number, where
 from graphs.formats.tracing.layers import report_rounding
 from graphs.formats.tracing.tracer import Tracer
+from graphs.network import Network
 
 
 def from_torch(
@@ -30,7 +33,13 @@ def from_torch(
     shape = (1, *_sample_shape(module, input_shape))
     tracer = Tracer()
     inputs = tracer.inputs(shape)
-    program = _exported(module, shape)
+    with in_evaluation_mode(module):
+        network = _trace(tracer, exported(module, shape), inputs, logits)
+    report_rounding(tracer)
+    return to_graph(network)
+
+
+def _trace(tracer: Tracer, program: Any, inputs: Tensor, logits: bool) -> Network:
     signature = program.graph_signature
     stored = {**program.state_dict, **program.constants}
     *nodes, end = program.graph.nodes
@@ -49,16 +58,19 @@ def from_torch(
             needed.update(node.all_input_nodes)
     for node in nodes:
         if node in needed and node not in values:
-            with located(_name(node)), torch.no_grad():
-                values[node] = _run(tracer, node, values)
-    network = tracer.network([_as_array(values[node]) for node in outputs])
-    report_rounding(tracer)
-    return to_graph(network)
+            try:
+                with torch.no_grad():
+                    values[node] = _run(tracer, node, values)
+            except (ValueError, TypeError, LookupError, RuntimeError) as error:
+                raise InputError(f"{_name(node)}: {error}") from None
+    return tracer.network([as_number(_as_array(values[node])) for node in outputs])
 
 
 def _sample_shape(module: nn.Module, given: int | Sequence[int] | None) -> list[int]:
     if not isinstance(module, nn.Module):
         raise InputError(f"a torch.nn.Module is needed, not {type(module).__name__}")
+    if any(map(nn.parameter.is_lazy, [*module.parameters(), *module.buffers()])):
+        raise InputError("a lazy layer has no weights yet: run the module on one input first")
     if given is None:
         weighted = (part for part in module.modules() if list(part.parameters(recurse=False)))
         given = getattr(next(weighted, None), "in_features", None)
@@ -66,25 +78,6 @@ def _sample_shape(module: nn.Module, given: int | Sequence[int] | None) -> list[
         raise InputError("give input_shape, the shape of one sample without the batch")
     sides = given if isinstance(given, Sequence) else [given]
     return [positive(side, "each side of input_shape") for side in sides]
-
-
-def _exported(module: nn.Module, shape: tuple[int, ...]) -> Any:
-    """The module as Core ATen operators, none of which works in place."""
-    example = next(module.parameters(), torch.zeros(())).new_zeros(shape)
-    decompositions = torch.export.default_decompositions()
-    for kept in (torch.ops.aten.prelu, torch.ops.aten.select_scatter):  # or they become "where"
-        del decompositions[kept.default]
-    modes = {part: part.training for part in module.modules()}
-    try:
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            program = torch.export.export(module.eval(), (example,), strict=False)
-            return program.run_decompositions(decompositions)
-    except (RuntimeError, TypeError, ValueError, IndexError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"the module cannot be traced on shape {shape}: {cause}") from error
-    finally:
-        for part, training in modes.items():
-            part.training = training
 
 
 def _name(node: fx.Node) -> str:
@@ -113,20 +106,56 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
         return torch.full(like.shape, fill, dtype=like.dtype)
     if torch.Tag.nondeterministic_seeded in getattr(function, "tags", ()):
         raise InputError("this operator is random, so the module is not one function")
-    varying = any(isinstance(values[source], np.ndarray) for source in node.all_input_nodes)
-    if function is operator.getitem or (node.op == "call_function" and not varying):
+    traced = [values[source] for source in node.all_input_nodes if _is_traced(values[source])]
+    if node.op == "call_function" and not traced:
         return function(*arguments, **keywords)
     result = node.meta.get("val")
-    if isinstance(result, torch.Tensor) and not result.is_floating_point():
-        raise InputError(f"a result of type {result.dtype} is not piecewise linear")
+    has_condition = any(isinstance(value, Condition) for value in traced)
+    is_real = not isinstance(result, torch.Tensor) or result.is_floating_point()
+    if not is_real and not has_condition and name not in ("ge", "gt", "le", "lt"):
+        raise InputError(f"a result of type {node.meta['val'].dtype} is not piecewise linear")
+    if function is operator.getitem:
+        return function(*arguments)
+    if name in CLIPPING:
+        keywords = {**keywords, "is_double": node.meta["val"].dtype == torch.float64}
+    if name == "index_put":
+        return _assign(tracer, function, *arguments, **keywords)
+    if name not in CONDITIONAL:
+        traced = list(map(as_number, traced))
+    if name in MOVING and "nearest" in name and node.meta["val"].dtype != torch.float64:
+        # Ties are broken in the model's precision, which also holds each serial number.
+        return _move(tracer, function, arguments, keywords, torch.float32)
     if name in MOVING:
         return _move(tracer, function, arguments, keywords)
-    if name not in ARITHMETIC:
+    operation = CONDITIONAL.get(name) or ARITHMETIC.get(name)
+    if operation is None:
         raise InputError(
-            "this operator is not supported; only affine and ReLU-like operators can be analysed"
+            "this operator is not supported; "
+            "only continuous piecewise-linear operators can be analysed"
         )
     arguments, keywords = fx.node.map_aggregate((arguments, keywords), _as_array)
-    return ARITHMETIC[name](tracer, *arguments, **keywords)
+    return operation(tracer, *arguments, **keywords)
+
+
+def _is_traced(value: Any) -> bool:
+    parts = value if isinstance(value, list) else [value]
+    return any(isinstance(part, np.ndarray | Condition) for part in parts)
+
+
+def _assign(
+    tracer: Tracer, function: Any, x: Any, indices: list[Any], new: Any, accumulate: bool = False
+) -> Tensor | list[Tensor]:
+    """``x[indices] = new``, where the indices are constant or one mask, as in ``x[x < 0] = 0``."""
+    mask = indices[0]
+    if accumulate:
+        raise InputError("accumulate=True is not supported")
+    if len(indices) == 1 and isinstance(mask, Condition):
+        if mask.gap.shape != tuple(x.shape) or math.prod(new.shape) != 1:
+            raise InputError("a mask must have the tensor's shape, and assign one number")
+        return where(tracer, mask, _as_array(new).reshape(()), _as_array(x))
+    return _move(
+        tracer, function, (as_number(x), list(map(as_number, indices)), as_number(new)), {}
+    )
 
 
 def _as_array(value: Any) -> Any:
@@ -142,7 +171,9 @@ def _is_index(function: Any, value: Any) -> bool:
     return selects and isinstance(value, torch.Tensor) and not value.is_floating_point()
 
 
-def _move(tracer: Tracer, function: Any, arguments: Any, keywords: Any) -> Tensor | list[Tensor]:
+def _move(
+    tracer: Tracer, function: Any, arguments: Any, keywords: Any, dtype: torch.dtype = torch.float64
+) -> Tensor | list[Tensor]:
     """Run the operator on the serial numbers of its operands' entries."""
     pool: list[Tensor] = []
 
@@ -155,7 +186,7 @@ def _move(tracer: Tracer, function: Any, arguments: Any, keywords: Any) -> Tenso
             return value
         start = sum(map(len, pool))
         pool.append(exact(_as_array(value)).ravel())
-        return torch.arange(start, start + len(pool[-1]), dtype=torch.float64).reshape(value.shape)
+        return torch.arange(start, start + len(pool[-1]), dtype=dtype).reshape(value.shape)
 
     def entries(numbers: torch.Tensor) -> Tensor:
         tracer.reserve(numbers.shape)

@@ -11,12 +11,9 @@ import numpy as np
 from gmpy2 import mpq
 
 from graphs.errors import InputError
-from graphs.formats.tracing.affine import Tensor, constant, exact, forms, tensor_of
+from graphs.formats.tracing.affine import Affine, Tensor, constant, exact, forms, tensor_of
 from graphs.formats.tracing.tracer import Tracer
 from graphs.rationals import ZERO
-
-# Exporters write "no bound" as an infinity or as the largest float32.
-_UNBOUNDED = float(np.finfo(np.float32).max)
 
 
 def leaky_relu(tracer: Tracer, x: Tensor, slope: Any) -> Tensor:
@@ -37,22 +34,40 @@ def minimum(tracer: Tracer, a: Tensor, b: Tensor) -> Tensor:
     return tracer.apply(sub, a, tracer.relu(tracer.apply(sub, a, b)))
 
 
-def clip(tracer: Tracer, x: Tensor, low: Any, high: Any) -> Tensor:
-    """``min(max(x, low), high)`` for constant scalar bounds, either of which may be None."""
-    low, high = _bound(low, -1), _bound(high, 1)
-    if low is None:
-        return x if high is None else minimum(tracer, x, high)
-    if high is None:
-        return maximum(tracer, x, low)
-    low = exact(min(low.item(), high.item()))
-    return tracer.apply(sub, maximum(tracer, x, low), tracer.relu(tracer.apply(sub, x, high)))
+def clip(tracer: Tracer, x: Tensor, low: Any, high: Any, *, is_double: bool) -> Tensor:
+    """``min(max(x, low), high)``, with bounds that broadcast. Either may be None.
+
+    Exporters write "no bound" as an infinity, or as the largest float of the model's type.
+    """
+    largest = float(np.finfo(np.float64 if is_double else np.float32).max)
+    low = np.asarray(-math.inf if low is None else low)
+    high = np.asarray(math.inf if high is None else high)
+    tracer.reserve(np.broadcast_shapes(x.shape, low.shape, high.shape))
+    x, low, high = np.broadcast_arrays(exact(x), low.astype(object), high.astype(object))
+    result = x.copy()
+    below = np.array([_is_bound(entry, -largest) for entry in low.flat], bool).reshape(x.shape)
+    above = np.array([_is_bound(entry, largest) for entry in high.flat], bool).reshape(x.shape)
+    floors, ceilings = _exact_entries(low[below]), _exact_entries(high[above])
+    if forms(floors) or forms(ceilings):
+        result[below] = maximum(tracer, x[below], floors)
+        result[above] = minimum(tracer, result[above], ceilings)
+        return result
+    # With constant bounds in order, both neurons can read x itself.
+    floors = _exact_entries(np.minimum(low, np.where(above, high, low))[below])
+    result[below] = maximum(tracer, x[below], floors)
+    excess = tracer.relu(tracer.apply(sub, x[above], ceilings))
+    result[above] = tracer.apply(sub, result[above], excess)
+    return result
 
 
-def _bound(value: Any, side: int) -> Tensor | None:
-    if value is None:
-        return None
-    scalar = constant(np.asarray(value), "bounds").reshape(())
-    return None if side * scalar.item() >= _UNBOUNDED else exact(scalar)
+def _is_bound(entry: Any, extreme: float) -> bool:
+    if isinstance(entry, Affine):
+        return True
+    return not (entry >= extreme if extreme > 0 else entry <= extreme)
+
+
+def _exact_entries(mixed: Tensor) -> Tensor:
+    return tensor_of((exact(entry).item() for entry in mixed.flat), mixed.shape)
 
 
 def batch_norm(tracer: Tracer, x: Tensor, statistics: Sequence[Any], epsilon: float) -> Tensor:
@@ -78,7 +93,9 @@ def _inverse_root(tracer: Tracer, square: mpq) -> mpq:
 
 
 def report_rounding(tracer: Tracer) -> None:
-    """Say so if batch normalisation made the traced network differ from the model."""
+    """Say so if rounding made the traced network differ from the model."""
+    for note in sorted(tracer.notes):
+        logging.getLogger("graphs").warning("note: %s", note)
     if tracer.rounded_roots:
         logging.getLogger("graphs").warning(
             "note: batch normalisation: %d irrational factor(s) 1/sqrt(variance + epsilon) were "
@@ -88,41 +105,18 @@ def report_rounding(tracer: Tracer) -> None:
         )
 
 
-def padded(tracer: Tracer, x: Tensor, pads: Sequence[tuple[int, int]], value: Any = ZERO) -> Tensor:
-    """Add a constant border, ``(before, after)`` on each axis. A negative border crops."""
+def padded(
+    tracer: Tracer,
+    x: Tensor,
+    pads: Sequence[tuple[int, int]],
+    value: Any = ZERO,
+    mode: Any = "constant",
+) -> Tensor:
+    """Add a border ``(before, after)`` on each axis, in a mode of numpy's. A negative one crops."""
     sides = list(zip(x.shape, pads, strict=True))
     kept = x[tuple(slice(max(0, -a), max(0, n - max(0, -b))) for n, (a, b) in sides)]
     borders = [(max(0, a), max(0, b)) for a, b in pads]
     tracer.reserve(n + a + b for n, (a, b) in zip(kept.shape, borders, strict=True))
+    if mode != "constant":
+        return np.asarray(np.pad(kept, borders, mode))
     return np.pad(exact(kept), borders, constant_values=exact(value).reshape(()))
-
-
-def convolve(
-    tracer: Tracer,
-    x: Tensor,
-    kernel: Tensor,
-    bias: Tensor | None,
-    *,
-    strides: Sequence[int],
-    pads: Sequence[tuple[int, int]],
-    dilations: Sequence[int],
-    groups: int,
-) -> Tensor:
-    """Cross-correlate x (batch, channel, *space) with kernel (out, in / groups, *space)."""
-    if min(*strides, *dilations, groups) < 1 or x.shape[1] != kernel.shape[1] * groups:
-        raise InputError(f"a kernel of shape {kernel.shape} does not fit an input of {x.shape}")
-    space = range(2, x.ndim)
-    spans = [(k - 1) * d + 1 for k, d in zip(kernel.shape[2:], dilations, strict=True)]
-    x = padded(tracer, x, [(0, 0), (0, 0), *pads])
-    windows = np.lib.stride_tricks.sliding_window_view(x, tuple(spans), tuple(space))
-    steps = (1, 1, *strides, *dilations)
-    windows = windows[tuple(slice(None, None, step) for step in steps)]
-    places = windows.shape[2 : x.ndim]
-    tracer.reserve(windows.shape)
-    columns = np.moveaxis(windows, space, range(-len(space), 0))
-    columns = columns.reshape(len(x), groups, -1, math.prod(places))
-    product = tracer.matmul(kernel.reshape(groups, len(kernel) // groups, -1), columns)
-    result = product.reshape(len(x), len(kernel), *places)
-    if bias is None:
-        return result
-    return tracer.apply(add, result, bias.reshape(-1, *(1 for _ in space)))

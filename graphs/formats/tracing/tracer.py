@@ -34,6 +34,7 @@ class Tracer:
         self._edges = 0
         self._steps = 0
         self.rounded_roots = 0
+        self.notes: set[str] = set()  # on other ways in which the network differs from the model
 
     def reserve(self, shape: Iterable[int], steps_each: float = 1) -> None:
         """Account for a tensor before it is made."""
@@ -89,6 +90,10 @@ class Tracer:
             for entry in exact(tensor).flat
         )
         return tensor_of(entries, tensor.shape)
+
+    def relu_argument(self, node: int) -> Affine | None:
+        """The form that this node rectifies, if it is a neuron."""
+        return self._nodes[node].form if self._nodes[node].kind == "relu" else None
 
     def network(self, outputs: Sequence[Tensor]) -> Network:
         """The network whose outputs are the entries of these tensors, in row-major order."""

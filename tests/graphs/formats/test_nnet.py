@@ -43,6 +43,15 @@ def test_decimals_are_exact_and_scaling_is_optional(read):
     assert evaluate(read(SMALL, scaling=True), [3, 2]) == [mpq(1, 20) * 10 + 100]
 
 
+def test_scaling_that_is_not_applied_is_noted(read, caplog):
+    read(SMALL, scaling=True)
+    read(SMALL.replace("1,2,100,\n2,4,10,", "0,0,0,\n1,1,1,"))
+    read(SMALL.replace("1,2,100,\n2,4,10,", "0\n0"))
+    assert not caplog.text
+    read(SMALL)
+    assert "means and ranges are not applied" in caplog.text
+
+
 def test_agrees_with_onnxruntime_on_the_same_weights(read, tmp_path):
     m, value = Model([1, 3]), "x"
     rows = [[3, 3, 2, 5], [3, 5, 4, 2], [0], [-9] * 3, [9] * 3, [0] * 4, [1] * 4]
@@ -67,6 +76,12 @@ def test_agrees_with_onnxruntime_on_the_same_weights(read, tmp_path):
         (",", ";"),
         ("e-", "E-"),
         ("0.25,\n", "0.25,"),
+        ("2,2,1,2,\n", "2\n"),
+        ("2,2,1,\n", "2,2,1,1,\n"),
+        ("\n0,\n", "\nThis line extraneous\n"),
+        ("-5,-5,\n5,5,", "-inf,-Infinity,\ninf,5,"),
+        ("-5,-5,\n5,5,\n1,2,100,\n2,4,10,", "0\n0\n0\n0"),
+        ("5,5,\n1,2,100,\n2,4,10,", "5,5,9,3,\n1,2,7,0,0,\n2,4,9,6,1,"),
     ],
 )
 def test_ordinary_variations_change_nothing(read, old, new):
@@ -86,6 +101,9 @@ def test_ordinary_variations_change_nothing(read, old, new):
         ("2,2,1,\n", "2,1000000000,1,\n", "line 3: .*200,000"),
         ("2,2,1,2,\n2,2,1,", "2,9999,1,2,\n9999,9999,1,", "line 3: too many edges"),
         ("2,4,10", "0,4,10", "line 8: .*range 0"),
+        ("1,2,100,\n2,4,10,", "0\n0", "line 8: .*no means and ranges"),
+        ("1,2,100,", "1,", "line 8: .*for each of the 2 input"),
+        ("1,2,100,", "1,2,7,100,", "line 8: .*unclear which"),
     ],
 )
 def test_mistakes_are_named_with_their_line(read, old, new, message):

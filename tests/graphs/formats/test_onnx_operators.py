@@ -9,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx_models import Model, assert_agrees_with_runtime, floats, ints
 
 from graphs.formats.onnx_io import read_onnx
-from graphs.formats.onnx_io.reader import OPERATORS
+from graphs.formats.onnx_io.running import OPERATORS
 from graphs.functions.evaluate import evaluate
 
 f32 = np.float32
@@ -43,6 +43,30 @@ def _sum_of_constants(m):
     one = m.ConstantOfShape(m.Shape("x"), value=numpy_helper.from_array(f32([1.5])))
     stored = m.Constant(value=numpy_helper.from_array(floats(3)))
     return m.Sum("x", one, stored, m.Constant(value_float=2.0), m.ConstantOfShape(ints(3)))
+
+
+def _nested_choices(m):
+    clipped = m.Where(m.Less("x", f32(-0.5)), f32(-0.5), "x")
+    return m.Where(
+        m.GreaterOrEqual("x", f32(0.25)), m.Max(f32(0.25), m.Sub("x", f32(0.5))), clipped
+    )
+
+
+def _masked(m):
+    return m.Mul("x", m.CastLike(m.Not(m.LessOrEqual("x", f32(0))), "x"))
+
+
+def _computed_weights(m):
+    roots = m.Reciprocal(m.Sqrt(m.Exp(m.Pow(floats(3), f32(2)))))
+    steps = m.Sum(m.Floor(floats(3)), m.Ceil(floats(3)), m.Round(floats(3)), m.Sign(floats(3)))
+    return m.Add(m.Mul("x", roots), steps)
+
+
+def _computed_indices(m):
+    places = m.Range(np.int64(0), m.Size("x"), np.int64(1))
+    is_even = m.Equal(m.Mod(places, ints(2)), ints(0))
+    is_early = m.Less(places, m.ReduceProd(ints(1, 3)))
+    return m.Where(m.Or(m.And(is_even, is_early), m.Greater(places, ints(3))), "x", m.Neg("x"))
 
 
 # name: (input shape, opset, the graph)
@@ -100,7 +124,47 @@ CASES = {
     "batch-norm": (["N", 3], 9, lambda m: _batch_norm(m, 3)),
     "batch-norm-image": ([2, 3, 2, 3], 15, lambda m: _batch_norm(m, 3, epsilon=0.5)),
     "scaler": ([None, 3], 13, _scaler),
+    "clip-by-inputs": ([4], 13, lambda m: m.Clip("x", m.Gather("x", np.int64(0)), f32(0.5))),
+    "mean": ([3], 13, lambda m: m.Mean("x", m.Relu("x"), floats(3))),
+    "hard-sigmoid": ([9], 13, lambda m: m.HardSigmoid(m.HardSigmoid("x", alpha=-2.0, beta=0.1))),
+    "thresholded-at-0": ([5], 13, lambda m: m.ThresholdedRelu("x", alpha=0.0)),
+    "soft-shrink": ([9], 13, lambda m: m.Shrink("x", lambd=0.5, bias=0.5)),
+    "where-leaky": ([5], 13, lambda m: m.Where(m.Greater("x", f32(0)), m.Relu("x"), m.Neg("x"))),
+    "where-larger": ([3], 13, lambda m: m.Where(m.Less("x", floats(2, 3)), floats(2, 3), "x")),
+    "where-nested": ([20], 16, _nested_choices),
+    "mask": ([5], 16, _masked),
+    "computed-weights": ([3], 13, _computed_weights),
+    "computed-indices": ([5], 13, _computed_indices),
+    "maxout": ([1, 6], 13, lambda m: m.ReduceMax(m.Reshape("x", ints(2, 3)), axes=[1], keepdims=0)),
+    "min-of-all": ([2, 3], 18, lambda m: m.ReduceMin("x")),
+    "sum-of-none": ([2, 3], 13, lambda m: m.ReduceSum("x", noop_with_empty_axes=1)),
+    "sum-kept": ([2, 3], 13, lambda m: m.Add("x", m.ReduceSum("x", ints(-1)))),
+    "mean-of-two-axes": ([2, 3, 2], 18, lambda m: m.ReduceMean("x", ints(2, 0), keepdims=0)),
+    "l1": ([2, 3], 11, lambda m: m.ReduceL1("x", axes=[0])),
+    "cumsum": ([2, 3], 14, lambda m: m.CumSum("x", np.int64(1), reverse=1, exclusive=1)),
+    "top": ([2, 5], 13, lambda m: m.TopK("x", ints(3), results=2)[0]),
+    "bottom": ([4, 2], 13, lambda m: m.TopK("x", ints(4), results=2, axis=0, largest=0)[0]),
+    "einsum": ([2, 2, 3], 13, lambda m: m.Einsum("x", floats(4, 3), equation="...i,oi->...o")),
+    "global-average": ([1, 2, 3, 2], 13, lambda m: m.GlobalAveragePool("x")),
+    "global-max": ([1, 2, 3, 2, 2], 13, lambda m: m.GlobalMaxPool("x")),
+    "max-pool": ([1, 2, 4, 4], 8, lambda m: m.MaxPool("x", kernel_shape=[2, 2], strides=[2, 2])),
+    "average-pool": ([1, 1, 5], 7, lambda m: m.AveragePool("x", kernel_shape=[3], pads=[1, 1])),
+    "transposed": ([1, 2, 3], 9, lambda m: m.ConvTranspose("x", floats(2, 3, 2), floats(3))),
+    "upsample-7": ([1, 1, 2, 2], 7, lambda m: m.Upsample("x", scales=[1.0, 1.0, 2.0, 1.5])),
+    "upsample-9": ([1, 1, 2, 2], 9, lambda m: m.Upsample("x", f32([1, 1, 2, 3]), mode="linear")),
+    "resize-10": ([1, 1, 5, 2], 10, lambda m: m.Resize("x", f32([1, 1, 0.6, 2.5]))),
+    "resize-11": ([1, 1, 2, 2], 11, lambda m: m.Resize("x", f32([]), f32([]), ints(1, 1, 3, 5))),
+    "resize-axes": ([1, 1, 2, 2], 18, lambda m: m.Resize("x", "", f32([2]), axes=[3])),
+    "tile": ([2, 2], 13, lambda m: m.Tile("x", ints(2, 3))),
+    "depth-to-space": ([1, 8, 1, 2], 13, lambda m: m.DepthToSpace("x", blocksize=2)),
+    "pixel-shuffle": ([1, 8, 1, 2], 13, lambda m: m.DepthToSpace("x", blocksize=2, mode="CRD")),
+    "space-to-depth": ([1, 2, 2, 4], 13, lambda m: m.SpaceToDepth("x", blocksize=2)),
+    "gather-elements": ([2, 3], 13, lambda m: m.GatherElements("x", np.array([[2, -2]]), axis=1)),
+    "gather-nd": ([2, 3, 2], 13, lambda m: m.GatherND("x", np.array([[2], [0]]), batch_dims=1)),
+    "scatter": ([2, 3], 13, lambda m: m.ScatterND("x", np.array([[1, 2], [0, 0]]), floats(2))),
 }
+for mode in "edge", "reflect", "wrap":
+    CASES[f"pad-{mode}"] = ([2, 3], 19, lambda m, k=mode: m.Pad("x", ints(1, 2, 0, 1), mode=k))
 for a, b in product((0, 1), repeat=2):
     CASES[f"gemm-trans-{a}{b}"] = (
         [3, 2] if a else [2, 3],
