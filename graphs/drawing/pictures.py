@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self
 
 import matplotlib
 import numpy as np
@@ -16,8 +16,7 @@ from matplotlib.figure import Figure
 
 from graphs.disk import PathLike, write_atomically
 from graphs.errors import InputError
-from graphs.functions.pwl import PiecewiseLinear
-from graphs.rationals import ONE, ZERO
+from graphs.rationals import ONE, ZERO, Interval
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
@@ -66,15 +65,35 @@ def picture_format(path: PathLike) -> str:
     return suffix
 
 
+class Plottable(Protocol):
+    """What a picture reads of a ``PiecewiseLinear``, which imports this module to draw itself."""
+
+    @property
+    def domain(self) -> Interval: ...
+
+    @property
+    def breakpoints(self) -> Sequence[mpq]: ...
+
+    @property
+    def pieces(self) -> int: ...
+
+    def restrict(self, low: mpq, high: mpq, /) -> Self: ...
+
+    def __call__(self, x: mpq, /) -> mpq: ...
+
+    def __iter__(self) -> Iterator[tuple[mpq | None, mpq | None, mpq, mpq]]:
+        """Each piece's start, end, slope and intercept."""
+
+
 def function_figure(
-    functions: PiecewiseLinear | Mapping[str, PiecewiseLinear],
+    functions: Plottable | Mapping[str, Plottable],
     *,
     title: str | None = None,
     variable: str = "x",
     size: tuple[float, float] = (6.4, 3.6),
 ) -> Picture:
     """One function with its breakpoints, or several by their labels."""
-    if isinstance(functions, PiecewiseLinear):
+    if not isinstance(functions, Mapping):
         title = piece_count(functions) if title is None else title
         functions = {"": functions}
     figure = new_figure(*size)
@@ -104,7 +123,7 @@ def style_axes(axes: Axes, variable: str) -> None:
     axes.spines[["left", "bottom"]].set_color(GREY)
 
 
-def piece_count(function: PiecewiseLinear) -> str:
+def piece_count(function: Plottable) -> str:
     """Such as "1 piece" or "1,024 pieces"."""
     return f"{function.pieces:,} piece{'s' * (function.pieces != 1)}"
 
@@ -116,7 +135,7 @@ def _rendered(figure: Figure, kind: str) -> bytes:
     return content.getvalue()
 
 
-def _window(functions: list[PiecewiseLinear]) -> tuple[mpq, mpq]:
+def _window(functions: list[Plottable]) -> tuple[mpq, mpq]:
     """An interval with every breakpoint and finite end, and a stretch of each ray."""
     marks = [
         mark
@@ -132,9 +151,9 @@ def _window(functions: list[PiecewiseLinear]) -> tuple[mpq, mpq]:
     return low - margin * has_left_ray, high + margin * has_right_ray
 
 
-def _plot(axes: Axes, function: PiecewiseLinear, label: str, colour: str, dashes: str) -> None:
+def _plot(axes: Axes, function: Plottable, label: str, colour: str, dashes: str) -> None:
     xs: list[mpq] = [function.domain[0], *function.breakpoints, function.domain[1]]
-    ys = [function(xs[0]), *(piece.slope * piece.end + piece.intercept for piece in function)]
+    ys = [function(xs[0]), *(slope * end + intercept for _, end, slope, intercept in function)]
     if any(abs(bound(values)) > 10**300 for values in (xs, ys) for bound in (min, max)):
         raise InputError("the function has values past 1e300, which cannot be drawn")
     x, y = np.array(xs, dtype=float), np.array(ys, dtype=float)
@@ -160,7 +179,7 @@ def _band(x: Any, y: Any) -> tuple[Any, Any, Any]:
 
 
 def _tick_breakpoints(
-    axes: Axes, function: PiecewiseLinear, window: tuple[mpq, mpq], inches: float
+    axes: Axes, function: Plottable, window: tuple[mpq, mpq], inches: float
 ) -> None:
     """Label the axis with the exact breakpoints, if their labels fit."""
     if function.pieces > _EXACT_TICKS:

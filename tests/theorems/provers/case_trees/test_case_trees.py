@@ -9,14 +9,16 @@ import pytest
 from gmpy2 import mpq
 from random_architectures import at_most
 
-from checks.verifier import Invalid, Solver, verify
+from checks.verifier import Invalid, Solver, certificate, verify
 from graphs.architecture import Architecture
 from graphs.assign import assign
 from graphs.errors import InputError
 from graphs.functions.evaluate import output_function
 from graphs.network import Free, Network, Node
+from theorems import search
 from theorems.provers.case_trees.engine import ROOT, Goal, assemble, prove_at_most, work
 from theorems.provers.case_trees.table import case_table
+from theorems.records.table import stored
 
 MAXIMA = {
     "feedforward:2,2": 7,
@@ -29,7 +31,7 @@ MAXIMA = {
     "linked:2,2,2,2": 100,
     "linked:4,4": 43,
     "linked:3,3,chain=3": 43,
-    "dense:2,2": 16,
+    "dense:2,2": 13,
     "residual:1,layers=3": 8,
 }
 
@@ -62,6 +64,16 @@ def refused(shape, pieces, forged, match=None):
 def test_the_maximum_is_proved_and_one_less_is_not(text):
     verify(json.loads(json.dumps(at_most(text, MAXIMA[text], proof(text)))))
     refused(text, MAXIMA[text] - 1, proof(text))
+
+
+@pytest.mark.parametrize("text", MAXIMA)
+def test_the_maximum_has_a_witness(text):
+    if witness := stored("attains").get(Architecture.parse(text)):
+        shown = verify(certificate(witness)).statement
+    else:
+        shown = verify(search(text, MAXIMA[text], timeout=300).certificate).statement
+    named = str(Architecture.parse(text))
+    assert shown == {"kind": "attains", "architecture": named, "pieces": MAXIMA[text]}
 
 
 @pytest.mark.parametrize("text", ["feedforward:2,2", "feedforward:2,2,2", "linked:2,2"])
