@@ -24,6 +24,7 @@ MAX_REPEATS = 1_000  # layers of the wedge, square and product networks
 MAX_FORMULA_LENGTH = 2_000  # characters in a formula, a condition or a family
 MAX_FORMULA_DEPTH = 60
 MAX_POWER_BITS = 100_000  # of a power in a formula
+MAX_SUMMANDS = 10_000  # terms of a sum in a formula
 MAX_LETTERS = 6  # in one claim about a family
 MAX_BOX_INPUTS = 4_096  # for regions on a box or the whole space; a plane may have any number
 MAX_MATRIX_ENTRIES = 250_000_000  # in the dense matrices that regions are counted with

@@ -3,8 +3,11 @@ from .claims.holds import Holds
 from .claims.includes import Includes, Universal
 from .claims.represents import Represents
 from .claims.separation import Separates, Use
-from .constructions.lecture import product_network, square_network, wedge_network
-from .constructions.links import (
+from .maxima.answers import Maximum, Search, maximum, search
+from .provers.bounds import bound
+from .provers.representation.answer import represent
+from .sources.lecture.networks import product_network, square_network, wedge_network
+from .sources.links.networks import (
     proposition_1,
     proposition_2,
     proposition_3,
@@ -16,9 +19,6 @@ from .constructions.links import (
     theorem_18,
     theorem_19,
 )
-from .maxima.answers import Maximum, Search, maximum, search
-from .provers.bounds import bound
-from .provers.representation.answer import represent
 
 __all__ = [
     "AtMost",

@@ -67,7 +67,7 @@ def _graph(claims: object) -> nx.DiGraph[str]:
 def claim_graph(source: Source) -> nx.DiGraph[str]:
     """A DAG of ids, each with its ``claim``. An edge runs from a claim to one that rests on it."""
     if source is None:
-        from theorems.sources import CLAIMS
+        from theorems.sources.catalogue import CLAIMS
 
         return _graph(CLAIMS)
     if not isinstance(source, Path):

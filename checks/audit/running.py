@@ -5,6 +5,7 @@ A claims file runs in the workers alone, so that whatever it does can be stopped
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,9 +14,8 @@ import networkx as nx
 
 from checks.audit.claims_file import Source, claim_graph, selected
 from checks.audit.supervision import Preparation, Supervisor, importing
-from checks.audit.verdicts import Finding, judge
+from checks.audit.verdicts import Finding, Lemmas, judge
 from graphs.errors import OUT_OF_MEMORY, InputError
-from theorems.claim import Lemmas, theorem_in
 from theorems.pool import START_SECONDS
 
 SECONDS_A_CLAIM = 300
@@ -30,7 +30,7 @@ class Audit:
     def __init__(
         self, source: Source, jobs: int | None = None, seconds: float = SECONDS_A_CLAIM
     ) -> None:
-        self._source = source
+        self._source, self._seconds = source, seconds
         libraries = importing(__name__, "theorems.claims.counts", "z3")
         self._supervisor = Supervisor(jobs, seconds, [libraries, _loading(source, seconds)])
         self._graph: nx.DiGraph[str] = nx.DiGraph()
@@ -64,7 +64,7 @@ class Audit:
                 if supervisor.has_room():
                     waiting.remove(name)
                     lemmas = _theorems([done[other] for other in cited[name]])
-                    supervisor.start(name, partial(_judge, name, lemmas))
+                    supervisor.start(name, partial(_judge, name, lemmas, self._seconds))
             name, result = supervisor.next_result()
             if isinstance(result, TimeoutError):
                 result = _unfinished(self._blank[name], str(result), fault=False)
@@ -107,11 +107,11 @@ def _outline() -> tuple[nx.DiGraph[str], dict[str, Finding]]:
     return graph, blank
 
 
-def _judge(name: str, lemmas: Lemmas) -> Finding:
+def _judge(name: str, lemmas: Lemmas, seconds: float) -> Finding:
     """In a worker: a claim's finding. An exception is worded here, where its class is known."""
     claim = _graph_in_worker.nodes[name]["claim"]
     try:
-        return judge(claim, lemmas)
+        return judge(claim, lemmas, time.monotonic() + seconds)
     except BaseException as error:
         return _unfinished(Finding.of(claim), _named(error), fault=True)
 
@@ -122,12 +122,11 @@ def _named(error: BaseException) -> str:
 
 def _unfinished(finding: Finding, cause: str, *, fault: bool) -> Finding:
     finding.words, finding.fault = f"Checking it did not finish: {cause}.", fault
+    finding.tried = "An internal fault ended it." if fault else "More time could help."
     return finding
 
 
 def _theorems(findings: list[Finding]) -> Lemmas:
     return {
-        finding.id: theorem_in(finding.certificate)
-        for finding in findings
-        if finding.statement == "proved"
+        finding.id: finding.certificate for finding in findings if finding.statement == "proved"
     }

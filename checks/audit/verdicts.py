@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import json
+import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from checks.verifier import Invalid, Unsettled, Verified, certificate, verify
-from theorems.claim import Claim, Evidence, Json, Lemmas
+from graphs.errors import InputError
+from theorems.claim import Claim, Evidence, Inquiry, Origin, Weight
 from theorems.exhibits import Exhibit
+from theorems.language.encoding import Json, to_json
+from theorems.language.proofs import Recorded, Theorem
+
+Lemmas: TypeAlias = Mapping[str, Json]  # the certificate of each proved claim, by id
+
+SHARE_FOR_SEARCH = 0.6  # of a claim's time. The rest is for checking what was found.
 
 # The verdict that a verified statement about a claim gives it, strongest first.
 _ABOUT = {"ill-posed": "ill-posed", "not": "refuted", "instances": "instances-only"}
 _SETTLED = ("ill-posed", "refuted", "proved", "conditional")
+_VERDICTS = (*_SETTLED, "instances-only")
 
 
 class ContradictionError(Exception):
@@ -29,7 +40,7 @@ class Finding:
     checked: Json  # the claim as the verifier saw it
     statement: str = "undecided"
     construction: str = "not-given"
-    words: str = "No evidence either way was accepted."
+    words: str = "It is neither proved nor refuted."
     replay_words: list[str] = field(default_factory=list)
     rests_on: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
@@ -41,24 +52,40 @@ class Finding:
     paths: list[str] = field(default_factory=list)  # where the certificates were written
     fault: bool = False
     seconds: float = 0.0
+    tried: str | None = None  # if it is not settled: what was tried, and whether time could help
+    title: str | None = None
+    origin: Origin = "source"
+    weight: Weight | None = None
+    fix: str | None = None
 
     @classmethod
     def of(cls, claim: Claim) -> Finding:
         """The finding before any evidence."""
-        return cls(claim.id, claim.words(), claim.note, claim.statement())
+        finding = cls(claim.id, claim.words(), claim.note, claim.statement().json())
+        finding.title, finding.origin = claim.title, claim.origin
+        finding.weight, finding.fix = claim.weight, claim.fix
+        return finding
+
+    def record(self, verdict: str, evidence: Evidence, verified: Verified) -> None:
+        """Take the verdict that this accepted evidence gives."""
+        self.statement, self.words = verdict, evidence.words
+        self.facts, self.assumes = verified.facts, verified.assumes
+        self.rests_on = sorted(evidence.theorem.claims_cited())
+        self.exhibits, self.witness = list(evidence.exhibits), to_json(evidence.witness)
+        self.certificate = _certificate(evidence)
 
     @property
     def summary(self) -> str:
         """The evidence in words, with the first replay that fell short or says the most."""
         replay = max(self.replay_words, key=len, default="")
-        tried = self.note if self.statement in ("undecided", "instances-only") else ""
-        return " ".join(filter(None, [self.words, replay, tried]))
+        note = "" if self.statement in _SETTLED else self.note
+        return " ".join(filter(None, [self.words, self.tried, replay, note]))
 
 
 def _certificate(evidence: Evidence) -> Json:
     """The certificate as a file would give it back, so that what is checked is what is stored."""
     assumes = {"assumes": list(evidence.assumes)} if evidence.assumes else {}
-    return json.loads(json.dumps(certificate({**assumes, **evidence.theorem})))
+    return json.loads(json.dumps(certificate({**assumes, **evidence.theorem.json()})))
 
 
 def _same(one: Json, other: Json) -> bool:
@@ -92,22 +119,16 @@ def _accepted(claimed: Json, proposals: list[Evidence]) -> dict[str, tuple[Evide
     return accepted
 
 
-def _judge_statement(finding: Finding, claim: Claim, lemmas: Lemmas) -> None:
-    for proposals in claim.evidence(lemmas):
+def _judge_statement(finding: Finding, claim: Claim, inquiry: Inquiry) -> None:
+    for proposals in claim.rounds(inquiry):
         accepted = _accepted(finding.checked, proposals)
-        for verdict in [name for name in (*_SETTLED, "instances-only") if name in accepted][:1]:
-            evidence, verified = accepted[verdict]
-            finding.statement, finding.words = verdict, evidence.words
-            finding.witness = evidence.witness
-            finding.facts, finding.assumes = verified.facts, verified.assumes
-            finding.exhibits, finding.certificate = list(evidence.exhibits), _certificate(evidence)
+        if verdict := next((name for name in _VERDICTS if name in accepted), None):
+            finding.record(verdict, *accepted[verdict])
         if finding.statement in _SETTLED:
-            break
-    proof = json.dumps(finding.certificate)
-    finding.rests_on = [name for name in lemmas if json.dumps(lemmas[name]["statement"]) in proof]
-    missing = [other.id for other in claim.rests_on if other.id not in lemmas]
-    if missing and finding.statement == "undecided":
-        finding.words = f"Its proof cites {', '.join(missing)}, which is not proved."
+            return
+    if missing := [other.id for other in claim.rests_on if not inquiry.lemma_of(other)]:
+        inquiry.account.out_of_scope.append(f"It cites {', '.join(missing)}, which is not proved.")
+    finding.tried = str(inquiry.account)
 
 
 def _judge_construction(finding: Finding, claim: Claim) -> None:
@@ -122,7 +143,8 @@ def _judge_construction(finding: Finding, claim: Claim) -> None:
         return
     except Exception as error:  # a construction is the user's own code, and may be anything
         finding.construction = "fails"
-        finding.replay_words = [f"The construction cannot be replayed: {error!r}."]
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        finding.replay_words = [f"The construction cannot be replayed: {cause}."]
         return
     for evidence, stored in replays:
         finding.replay_words += filter(None, [evidence.words])
@@ -134,10 +156,19 @@ def _judge_construction(finding: Finding, claim: Claim) -> None:
         finding.construction = "as-printed"
 
 
-def judge(claim: Claim, lemmas: Lemmas) -> Finding:
-    """Both verdicts of one claim, given the theorems of the proved claims that it may cite."""
+def judge(claim: Claim, lemmas: Lemmas, deadline: float = math.inf) -> Finding:
+    """Both verdicts of one claim, given the certificates of the proved claims that it may cite.
+
+    Searches stop early enough to report by the ``deadline``, which is a ``time.monotonic``.
+    """
     started, finding = time.monotonic(), Finding.of(claim)
-    _judge_statement(finding, claim, lemmas)
+    theorems = tuple(
+        Theorem(other.statement(), Recorded(lemmas[other.id]["proof"]), claim=other.id)
+        for other in claim.rests_on
+        if other.id in lemmas
+    )
+    inquiry = Inquiry(theorems).within(SHARE_FOR_SEARCH * (deadline - started))
+    _judge_statement(finding, claim, inquiry)
     _judge_construction(finding, claim)
     finding.seconds = time.monotonic() - started
     return finding

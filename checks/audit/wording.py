@@ -3,7 +3,7 @@
 import json
 import re
 
-from theorems.claim import Json
+from checks.verifier.core import Json
 
 _COUNTS = {
     "at-most": "no network of {} has more than {} pieces",

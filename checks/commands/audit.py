@@ -33,6 +33,11 @@ def _entry(finding: Finding) -> dict[str, object]:
         "rests_on": finding.rests_on + finding.assumes,
         "facts": finding.facts,
         "seconds": round(finding.seconds, 2),
+        "title": finding.title or finding.id,
+        "origin": finding.origin,
+        "weight": finding.weight,
+        "fix": finding.fix and plain(finding.fix),
+        "tried": finding.tried and plain(finding.tried),
     }
 
 

@@ -6,7 +6,10 @@ from functools import cache
 from checks.audit.claims_file import claim_graph
 from checks.audit.verdicts import judge
 from checks.verifier import Invalid, certificate, verify
-from theorems.claim import theorem_in
+
+
+def theorem_in(data):
+    return {"statement": data["statement"], "proof": data["proof"]}
 
 
 def built_in(name):

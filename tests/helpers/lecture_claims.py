@@ -3,7 +3,7 @@
 from functools import cache
 
 from checks.audit.verdicts import judge
-from theorems.sources import lecture
+from theorems.sources.lecture import catalogue as lecture
 from theorems.sources.links import elementary
 
 CLAIMS = {claim.id: claim for claim in [*lecture.CLAIMS, *elementary.CLAIMS]}

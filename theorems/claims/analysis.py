@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from theorems.claim import Claim, Evidence, Json, Lemmas, denial
-from theorems.constructions.lecture import Loop
+from theorems.claim import Claim, Evidence, Inquiry, Rounds
 from theorems.exhibits import Exhibit
-from theorems.language import formulas
+from theorems.language.proofs import Proof
+from theorems.language.reading import condition, formula
+from theorems.language.statements import Denial, Statement
+from theorems.language.terms import Condition, Letter, Term
+from theorems.language.values import from_sympy, to_sympy
+from theorems.provers.loops import Loop
 
 # Each step is a condition, followed by the known conditions that alone imply it, if any.
-Steps = Sequence[Sequence[str]]
+Steps: TypeAlias = Sequence[Sequence[str | Condition]]
+ReadSteps: TypeAlias = Sequence[Sequence[Condition]]
+
+
+def read_steps(steps: Steps) -> ReadSteps:
+    return [[condition(each) for each in step] for step in steps]
+
+
+def _formulas(texts: Mapping[str, str | Term]) -> dict[str, Term]:
+    return {letter: formula(text) for letter, text in texts.items()}
 
 
 @dataclass(frozen=True)
@@ -28,22 +42,40 @@ class Argued(Claim):
     printed: Claim | None = None
     exhibits: Callable[[], tuple[Exhibit, ...]] = tuple
 
-    def offer(self, proof: Json, *, against: bool = False) -> list[Evidence]:
+    def offer(self, proof: Proof, *, against: bool = False) -> list[Evidence]:
         """A round of one proof, of the statement or of its denial."""
-        statement = denial(self.statement()) if against else self.statement()
+        statement = Denial(self.statement()) if against else self.statement()
         return [Evidence(statement, proof, self.argument, self.exhibits())]
 
     def replays(self) -> list[Evidence]:
         if not self.printed:
             return []
-        offered: list[Evidence] = next(filter(None, self.printed.evidence({})), [])
+        offered: list[Evidence] = next(filter(None, self.printed.rounds(Inquiry())), [])
         promise = f"The printed construction promises this: {self.printed.words()}"
         return [evidence._replace(words=f"{promise} {evidence.words}") for evidence in offered]
 
 
-def listed(steps: Steps) -> list[list[str]]:
-    """Steps as a certificate holds them."""
-    return [list(step) for step in steps]
+@dataclass(frozen=True)
+class AfterSteps(Statement):
+    """``holds`` after any number i of steps, which i plain layers of this width compute."""
+
+    KIND = "recurrence"
+    start: Mapping[str, Term]
+    step: Mapping[str, Term]
+    holds: Condition
+    where: Condition
+    reals: Sequence[str]
+    width: int
+
+
+@dataclass(frozen=True)
+class Invariant(Proof):
+    RULE = "recurrence"
+    invariant: Condition
+    step: ReadSteps
+    steps: ReadSteps
+    neurons: Sequence[Term]
+    mixes: Mapping[str, Term]
 
 
 @dataclass(frozen=True)
@@ -55,36 +87,62 @@ class Recurrence(Argued):
     """
 
     loop: Loop
-    step: Mapping[str, str]
-    holds: str
+    step: Mapping[str, str | Term]
+    holds: str | Condition
     _: KW_ONLY
     width: int
-    invariant: str
-    where: str = "True"
+    invariant: str | Condition
+    where: str | Condition = "True"
     induction: Steps = ()
     steps: Steps = ()
 
-    def statement(self) -> Json:
-        return {
-            "kind": "recurrence",
-            "start": dict(self.loop.start),
-            "step": dict(self.step),
-            "holds": self.holds,
-            "where": self.where,
-            "reals": list(self.loop.inputs),
-            "width": self.width,
-        }
+    def statement(self) -> AfterSteps:
+        claimed, where, loop = condition(self.holds), condition(self.where), self.loop
+        return AfterSteps(loop.start, _formulas(self.step), claimed, where, loop.inputs, self.width)
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        proof = {
-            "rule": "recurrence",
-            "invariant": self.invariant,
-            "step": listed(self.induction),
-            "steps": listed(self.steps),
-            "neurons": list(self.loop.neurons),
-            "mixes": dict(self.loop.mixes),
-        }
-        yield self.offer(proof)
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        inquiry.account.tried.append("the given invariant")
+        induction, steps, loop = read_steps(self.induction), read_steps(self.steps), self.loop
+        invariant = condition(self.invariant)
+        yield self.offer(Invariant(invariant, induction, steps, loop.neurons, loop.mixes))
+
+
+class Stretch(NamedTuple):
+    """A letter that runs from ``low`` to ``high``, or for ever."""
+
+    letter: str
+    low: Term
+    high: Term | None
+
+
+@dataclass(frozen=True)
+class OfIntegral(Statement):
+    """``holds`` of I, the integral ``of`` a formula."""
+
+    KIND = "integral"
+    of: Term
+    over: Stretch
+    holds: Condition
+    where: Condition
+    reals: Sequence[str]
+
+
+@dataclass(frozen=True)
+class PowerRule(Proof):
+    """Between the ``cuts`` the integrand is these ``polynomials``, given by coefficients."""
+
+    RULE = "integral"
+    polynomials: Sequence[Sequence[Term]]
+    cuts: Sequence[Term] = ()
+    below: bool = False
+    steps: ReadSteps = ()
+    values: Mapping[str, int] | None = None
+
+
+def coefficients(polynomial: Term, letter: str) -> list[Term]:
+    """The coefficients of a polynomial in the letter, from the constant up."""
+    expanded = sympy.Poly(to_sympy(polynomial), to_sympy(Letter(letter)))
+    return [from_sympy(coefficient) for coefficient in reversed(expanded.all_coeffs())]
 
 
 @dataclass(frozen=True)
@@ -92,35 +150,33 @@ class Integral(Argued):
     """``holds`` of I, the integral ``of`` a formula ``over`` (letter, low, high or None).
 
     Between the ``cuts`` the formula equals the polynomials ``stretches``, or lies above them if
-    they are ``below``. ``doubtful`` are values at which the claim may fail.
+    they are ``below``. ``counterexample`` has values at which the claim may fail.
     """
 
-    of: str
+    of: str | Term
     over: tuple[str, str, str | None]
-    holds: str
+    holds: str | Condition
     _: KW_ONLY
-    where: str = "True"
+    where: str | Condition = "True"
     reals: Sequence[str] = ()
-    cuts: Sequence[str] = ()
-    stretches: Sequence[str] = ()
+    cuts: Sequence[str | Term] = ()
+    stretches: Sequence[str | Term] = ()
     below: bool = False
     steps: Steps = ()
-    doubtful: Mapping[str, int] = field(default_factory=dict)
+    counterexample: Mapping[str, int] = field(default_factory=dict)
 
-    def statement(self) -> Json:
-        parts = {"of": self.of, "over": list(self.over), "holds": self.holds}
-        return {"kind": "integral", **parts, "where": self.where, "reals": list(self.reals)}
+    def statement(self) -> OfIntegral:
+        letter, low, high = self.over
+        over = Stretch(letter, formula(low), None if high is None else formula(high))
+        claimed, where = condition(self.holds), condition(self.where)
+        return OfIntegral(formula(self.of), over, claimed, where, tuple(self.reals))
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        proof = integral_proof(self.over[0], self.stretches or [self.of])
-        proof |= {"cuts": list(self.cuts), "below": self.below, "steps": listed(self.steps)}
-        if self.doubtful:
-            yield self.offer(proof | {"values": dict(self.doubtful)}, against=True)
-        yield self.offer(proof)
-
-
-def integral_proof(letter: str, stretches: Sequence[str]) -> Json:
-    """The proof that integrates these polynomials, each given by its coefficients."""
-    x = formulas.to_sympy(letter)
-    polynomials = [sympy.Poly(formulas.to_sympy(text), x).all_coeffs()[::-1] for text in stretches]
-    return {"rule": "integral", "polynomials": [list(map(str, each)) for each in polynomials]}
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        inquiry.account.tried.append("the power rule between the given cuts")
+        stretches = map(formula, self.stretches or [self.of])
+        polynomials = [coefficients(each, self.over[0]) for each in stretches]
+        cuts, steps = [formula(cut) for cut in self.cuts], read_steps(self.steps)
+        if self.counterexample:
+            failing = PowerRule(polynomials, cuts, self.below, steps, self.counterexample)
+            yield self.offer(failing, against=True)
+        yield self.offer(PowerRule(polynomials, cuts, self.below, steps))

@@ -2,26 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from itertools import product
-from typing import Any
 
 import sympy
 
+from graphs.architecture import Architecture
 from graphs.formats.layered import from_layered
-from graphs.formats.nodelink import to_node_link
-from theorems.claim import Claim, Evidence, Json, Lemmas, denial
-from theorems.claims.analysis import Argued, Steps, integral_proof, listed
-from theorems.language import formulas
+from graphs.network import Network
+from theorems.claim import Evidence, Inquiry, Rounds
+from theorems.claims.analysis import (
+    AfterSteps,
+    Argued,
+    OfIntegral,
+    PowerRule,
+    ReadSteps,
+    Steps,
+    coefficients,
+    read_steps,
+)
+from theorems.language.proofs import Proof, Theorem
+from theorems.language.reading import condition, formula
+from theorems.language.statements import Count, Denial, Statement
+from theorems.language.terms import Condition, Term, letters_of
+from theorems.language.values import Values, from_sympy, holds, to_sympy, value
 
 SIZES = range(13)  # the values of each letter at which the best line is tried
 
 
-def _cited(claim: Claim, lemmas: Lemmas) -> dict[str, Json]:
-    """The theorems of the proved claims that this one rests on, by their kind."""
-    theorems = [lemmas[other.id] for other in claim.rests_on if other.id in lemmas]
-    return {theorem["statement"]["kind"]: theorem for theorem in theorems}
+def _cited(inquiry: Inquiry, kind: type[Statement]) -> Theorem[Statement] | None:
+    """The lemma whose statement is of this kind."""
+    return next((lemma for lemma in inquiry.lemmas if isinstance(lemma.statement, kind)), None)
+
+
+@dataclass(frozen=True)
+class NeuronBound(Statement):
+    KIND = "neuron"
+    pieces: Term
+
+
+@dataclass(frozen=True)
+class LayerByLayer(Proof):
+    RULE = "neuron"
+    ratio: int
 
 
 @dataclass(frozen=True)
@@ -31,34 +54,84 @@ class NeuronAtMost(Argued):
     Each earlier layer may cost ``ratio`` times its factor in the product.
     """
 
-    pieces: str
+    pieces: str | Term
     ratio: int = 1
 
-    def statement(self) -> Json:
-        return {"kind": "neuron", "pieces": self.pieces}
+    def statement(self) -> NeuronBound:
+        return NeuronBound(formula(self.pieces))
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        yield self.offer({"rule": "neuron", "ratio": self.ratio})
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        yield self.offer(LayerByLayer(self.ratio))
+
+
+@dataclass(frozen=True)
+class BudgetBound(Statement):
+    KIND = "budget"
+    layers: Term
+    neurons: Term
+    pieces: Term
+    where: Condition
+
+
+@dataclass(frozen=True)
+class Means(Proof):
+    RULE = "means"
+    product: Theorem[Statement]
+    steps: ReadSteps
 
 
 @dataclass(frozen=True)
 class BudgetAtMost(Argued):
     """No network within the budget has more ``pieces``. It rests on the bound prod(w_i + 1)."""
 
-    layers: str
-    neurons: str
-    pieces: str
+    layers: str | Term
+    neurons: str | Term
+    pieces: str | Term
     _: KW_ONLY
-    where: str = "True"
+    where: str | Condition = "True"
     steps: Steps = ()
 
-    def statement(self) -> Json:
-        budget = {"layers": self.layers, "neurons": self.neurons}
-        return {"kind": "budget", **budget, "pieces": self.pieces, "where": self.where}
+    def statement(self) -> BudgetBound:
+        layers, neurons, pieces = map(formula, (self.layers, self.neurons, self.pieces))
+        return BudgetBound(layers, neurons, pieces, condition(self.where))
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        if bound := _cited(self, lemmas).get("at-most"):
-            yield self.offer({"rule": "means", "product": bound, "steps": listed(self.steps)})
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        if bound := _cited(inquiry, Count):
+            yield self.offer(Means(bound, read_steps(self.steps)))
+
+
+@dataclass(frozen=True)
+class ErrorBound(Statement):
+    KIND = "error-at-least"
+    layers: Term
+    neurons: Term
+    function: Term
+    power: int
+    error: Term
+    where: Condition
+    times: Term | None = None
+
+
+@dataclass(frozen=True)
+class EqualCells(Proof):
+    RULE = "equal-cells"
+    budget: Theorem[Statement]
+    line: Theorem[Statement]
+    cells: Term
+    shape: Term
+    each: Term
+    shape_steps: ReadSteps
+    steps: ReadSteps
+    iterates: Theorem[Statement] | None = None
+
+
+@dataclass(frozen=True)
+class CloseNetwork(Proof):
+    RULE = "close-network"
+    values: Values
+    architecture: Architecture
+    network: Network
+    integral: PowerRule
 
 
 @dataclass(frozen=True)
@@ -70,64 +143,65 @@ class ErrorAtLeast(Argued):
     ``times`` on a recurrence. f has that shape on all ``cells``, and a line errs by ``each`` there.
     """
 
-    layers: str
-    neurons: str
-    error: str
+    layers: str | Term
+    neurons: str | Term
+    error: str | Term
     _: KW_ONLY
-    function: str
+    function: str | Term
     power: int
-    where: str
-    cells: str
-    shape: str
-    each: str
-    times: str | None = None
+    where: str | Condition
+    cells: str | Term
+    shape: str | Term
+    each: str | Term
+    times: str | Term | None = None
     shape_steps: Steps = ()
     steps: Steps = ()
 
-    def statement(self) -> Json:
-        budget = {"layers": self.layers, "neurons": self.neurons, "where": self.where}
-        target = {"function": self.function} | ({"times": self.times} if self.times else {})
-        distance = {"power": self.power, "error": self.error}
-        return {"kind": "error-at-least", **budget, **target, **distance}
+    def statement(self) -> ErrorBound:
+        layers, neurons = formula(self.layers), formula(self.neurons)
+        function, error = formula(self.function), formula(self.error)
+        times = None if self.times is None else formula(self.times)
+        return ErrorBound(
+            layers, neurons, function, self.power, error, condition(self.where), times
+        )
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+    def evidence(self, inquiry: Inquiry) -> Rounds:
         if self.power == 2 and not self.times:
             yield self._best_line()
-        cited = _cited(self, lemmas)
-        if cited.keys() >= {"budget", "integral", *(["recurrence"] if self.times else [])}:
-            proof = {"rule": "equal-cells", "budget": cited["budget"], "line": cited["integral"]}
-            proof |= {"iterates": cited["recurrence"]} if self.times else {}
-            proof |= {"cells": self.cells, "shape": self.shape, "each": self.each}
-            steps = {"shape_steps": listed(self.shape_steps), "steps": listed(self.steps)}
-            yield self.offer(proof | steps)
+        budget, line = _cited(inquiry, BudgetBound), _cited(inquiry, OfIntegral)
+        iterates = _cited(inquiry, AfterSteps)
+        if budget and line and (iterates or not self.times):
+            cells, shape, each = map(formula, (self.cells, self.shape, self.each))
+            steps = read_steps(self.shape_steps), read_steps(self.steps)
+            yield self.offer(EqualCells(budget, line, cells, shape, each, *steps, iterates))
 
     def _best_line(self) -> list[Evidence]:
         """The least-squares line as one neuron, at the smallest sizes where it beats the bound."""
-        x, c, d = map(formulas.to_sympy, "xcd")
-        square = sympy.Poly((formulas.to_sympy(self.function) - c * x - d) ** 2, x).integrate()
+        stated = self.statement()
+        x, c, d = sympy.symbols("x c d", real=True)
+        square = sympy.Poly((to_sympy(stated.function) - c * x - d) ** 2, x).integrate()
         error = square.eval(1) - square.eval(0)
         best = sympy.solve([error.diff(c), error.diff(d)], [c, d])
-        if not (values := self._first_sizes_above(least := error.subs(best))):
+        least, line = error.subs(best), best[c] * x + best[d]
+        if not (values := self._first_sizes_above(from_sympy(least))):
             return []
         output = {"weights": [str(best[c])], "bias": str(best[d])}
         network = from_layered({"layers": [{"weights": [[1]]}], "output": output})
-        line = best[c] * x + best[d]
-        proof = {"rule": "close-network", "values": values, "architecture": "feedforward:1"}
-        proof["network"] = to_node_link(network)
-        proof["integral"] = integral_proof("x", [f"({self.function} - ({line}))**2"])
-        stated = formulas.value(self.error, values)
-        place = ", ".join(f"{letter} = {value}" for letter, value in values.items())
+        integral = PowerRule([coefficients((stated.function - from_sympy(line)) ** 2, "x")])
+        proof = CloseNetwork(values, Architecture("feedforward", (1,)), network, integral)
+        place = ", ".join(f"{letter} = {number}" for letter, number in values.items())
         words = (
-            f"At ${place}$ the stated bound is about ${float(stated):.4f}$. One neuron computes "
-            f"${sympy.latex(line)}$ on $[0, 1]$, and its squared error is only "
+            f"At ${place}$ the stated bound is about ${float(value(stated.error, values)):.4f}$. "
+            f"One neuron computes ${sympy.latex(line)}$ on $[0, 1]$, and its squared error is only "
             f"${sympy.latex(least)} \\approx {float(least):.4f}$."
         )
-        return [Evidence(denial(self.statement()), proof, words, witness=proof["network"])]
+        return [Evidence(Denial(stated), proof, words, witness=network)]
 
-    def _first_sizes_above(self, least: Any) -> dict[str, int] | None:
-        letters = formulas.letters(self.layers, self.neurons, self.error, self.where)
-        beaten = f"({self.where}) and {self.layers} >= 1 <= {self.neurons}"
-        beaten += f" and {self.error} > {least}"
+    def _first_sizes_above(self, least: Term) -> Values | None:
+        stated = self.statement()
+        beaten = stated.where & (stated.layers >= 1) & (stated.neurons >= 1)
+        beaten &= stated.error > least
+        letters = letters_of(beaten)
         sizes = sorted(product(SIZES, repeat=len(letters)), key=sum)
-        points = (dict(zip(letters, values, strict=True)) for values in sizes)
-        return next((point for point in points if formulas.value(beaten, point)), None)
+        points = (dict(zip(letters, numbers, strict=True)) for numbers in sizes)
+        return next((point for point in points if holds(beaten, point)), None)

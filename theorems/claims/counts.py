@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
@@ -14,22 +13,25 @@ from typing import ClassVar, TypeAlias
 
 from graphs.convert import Graph, from_graph
 from graphs.disk import PathLike
-from graphs.errors import InputError, located
+from graphs.errors import InputError
 from graphs.formats.files import names_a_file, read_architecture
-from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import output_function
 from graphs.network import Network
-from theorems.claim import Claim, Evidence, Json, Lemmas, theorem_in
-from theorems.constructions.stacking import IDENTITY, rescaled, stacked
-from theorems.language import formulas
-from theorems.language.families import Family, full_condition
+from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
+from theorems.language.families import Family, full_condition, refuse_stray_letters
+from theorems.language.proofs import Theorem, Witness, counted
+from theorems.language.reading import condition, formula
+from theorems.language.statements import Count, CountKind
+from theorems.language.terms import ONE, TRUE, Condition, Number, Term, letters_of
+from theorems.language.values import Values, holds, latex
 from theorems.maxima.answers import maximum
 from theorems.provers.counting import lower, outcomes, pictures, upper
 from theorems.provers.counting.blocks import LARGEST_BLOCK, Block
-from theorems.provers.counting.ranges import Member, Range, about
+from theorems.provers.counting.ranges import Member, Range
 from theorems.provers.counting.replay import Attempt, replays
-from theorems.provers.counting.sweep import Sweep, threshold
-from theorems.provers.counting.upper import Proof
+from theorems.provers.counting.trials import Trials, threshold
+from theorems.provers.counting.upper import Argument
+from theorems.provers.stacking import IDENTITY, rescaled, stacked
 
 PASSES = ((3, 2), (12, 3), (48, 4), (200, 4), (1000, 4))  # seconds a search, most layers a block
 Construction: TypeAlias = "Callable[..., Graph] | Graph | None"
@@ -38,26 +40,21 @@ REPLAYS, LARGEST_REPLAY = 4, 1_000  # sizes tried, and pieces in one
 
 
 @dataclass(frozen=True)
-class _Count(Claim):
+class CountClaim(Claim):
+    """What AtMost and Attains share."""
+
     architecture: Graph | PathLike
-    pieces: str | int
-    where: str | None = None
+    pieces: str | int | Term
+    where: str | Condition | None = None
     _: KW_ONLY
     timeout: float = 30
 
-    KIND: ClassVar[str]
+    KIND: ClassVar[CountKind]
     WORDS: ClassVar[str]
 
-    def __post_init__(self) -> None:
-        with located(f"claim {self.id}"):
-            if not isinstance(self.timeout, int | float) or not self.timeout > 0:
-                raise InputError("the timeout must be a positive number of seconds")
-            self.statement()
-
-    @cached_property
-    def formula(self) -> str:
-        """``pieces`` as certificates spell it."""
-        return formulas.normalise(self.pieces, condition=False)
+    def check(self) -> None:
+        check_timeout(self.timeout)
+        self.statement()
 
     @cached_property
     def scope(self) -> Range | None:
@@ -65,76 +62,76 @@ class _Count(Claim):
         if not isinstance(self.architecture, str) or names_a_file(self.architecture):
             return None
         family = Family.parse(self.architecture)
-        if stray := set(formulas.letters(self.formula)) - {*family.letters(), *self._named()}:
+        pieces, where = formula(self.pieces), condition(self.where)
+        if stray := pieces.letters() - {*family.letters(), *where.letters()}:
             raise InputError(f"the formula has the letter {min(stray)}, which {family} has not")
-        return Range(family, full_condition(self.where, [family], self.formula), (self.formula,))
+        return Range(family, full_condition(where, [family], pieces), (pieces,))
 
-    def _named(self) -> list[str]:
-        return formulas.letters(formulas.normalise(self.where or "True", condition=True))
-
-    def statement(self) -> Json:
+    def statement(self) -> Count:
+        pieces = formula(self.pieces)
         if self.scope:
-            return self.scope.statement(self.KIND, self.formula)
-        if self.where or not self.formula.isdigit():
+            return self.scope.statement(self.KIND, pieces)
+        if self.where not in (None, "") or not isinstance(pieces, Number):
             raise InputError("a claim about one graph takes a whole number of pieces, and no where")
-        given = self.architecture
-        if isinstance(given, str | os.PathLike):
-            network = read_architecture(given)
-        else:
-            network = from_graph(given, free=True)
-        return {
-            "kind": self.KIND,
-            "architecture": to_node_link(network),
-            "pieces": int(self.formula),
-        }
+        if isinstance(self.architecture, str | os.PathLike):
+            return Count(self.KIND, read_architecture(self.architecture), pieces)
+        return Count(self.KIND, from_graph(self.architecture, free=True), pieces)
 
     def words(self) -> str:
-        name = self.scope.family if self.scope else "the given graph"
-        where = self.scope.where if self.scope else "True"
-        when = "" if where == "True" else f", whenever ${formulas.latex(where)}$"
-        return self.text or self.WORDS.format(name, formulas.latex(self.formula)) + when + "."
+        stated = self.statement()
+        name = stated.family if self.scope else "the given graph"
+        when = "" if stated.where == TRUE else f", whenever ${latex(stated.where)}$"
+        return self.text or self.WORDS.format(name, latex(stated.pieces)) + when + "."
 
-    @abstractmethod
-    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
-        """Proofs for all sizes, from blocks of this many layers. Depth 1 takes no long search."""
-
-    def known(self, scope: Range, lemmas: Lemmas) -> list[Json]:
-        """Theorems on single members that need no search."""
-        return list(lemmas.values())
-
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        deadline, statement = time.monotonic() + self.timeout, self.statement()
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        inquiry, claimed = inquiry.within(self.timeout), self.statement()
         if not (scope := self.scope):
-            yield outcomes.on_graph(statement, self.architecture, self.timeout)
+            yield outcomes.on_graph(claimed, self.architecture, inquiry)
             return
-        yield outcomes.ill_posed(statement, scope.flaws)
-        sweep = Sweep(scope, self.KIND, self.formula, self.known(scope, lemmas))
+        yield outcomes.ill_posed(claimed, scope.flaws)
+        yield from self._on_one_input(scope, inquiry)
 
-        def swept(seconds: float, depth: int) -> list[Evidence]:
-            if answer := sweep.counterexample(seconds, deadline, depth):
-                return [outcomes.refutation(statement, sweep, sweep.shrunk(answer, deadline))]
-            return outcomes.from_only_member(statement, sweep)
+    def _on_one_input(self, scope: Range, inquiry: Inquiry) -> Rounds:
+        """Proofs for all sizes and trials of small ones, in turns that grow longer."""
+        trials = Trials(scope, self.statement(), inquiry)
 
-        yield self._proposed(scope, lemmas, 1, 0) + swept(0, 0)
+        def tried(seconds: float, depth: int) -> list[Evidence]:
+            if answer := trials.counterexample(seconds, depth):
+                return [outcomes.refutation(trials, trials.shrunk(answer))]
+            return outcomes.from_only_member(trials)
+
+        yield self.offered(self.arguments(scope, inquiry)) + tried(0, 0)
         for seconds, deepest in PASSES:
             for depth in range(2, deepest + 1):
-                if (left := deadline - time.monotonic()) > 0:
-                    yield self._proposed(scope, lemmas, depth, min(seconds, left))
-            yield swept(seconds, min(deepest - 1, 2))
-        yield outcomes.instances(statement, sweep, self.timeout)
+                if left := inquiry.seconds_left(seconds):
+                    yield self.offered(self.searched_arguments(scope, depth, left))
+            yield tried(seconds, min(deepest - 1, 2))
+        inquiry.account.tried.append("a search for a counterexample, by growing sizes")
+        yield outcomes.instances(trials)
 
-    def _proposed(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> list[Evidence]:
-        assumes = () if scope.family.inputs == "1" else ("Zaslavsky's theorem",)
+    @abstractmethod
+    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+        """Proofs for all sizes that take no long search."""
+
+    @abstractmethod
+    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
+        """Proofs for all sizes from what a search finds on blocks of so many layers."""
+
+    def offered(self, arguments: Iterable[Argument]) -> list[Evidence]:
+        """Proofs for all sizes, as a round of evidence."""
+        scope, claimed = self.scope, self.statement()
+        assert scope
+        assumes = () if scope.family.inputs == ONE else ("Zaslavsky's theorem",)
         doubt = "" if scope.members else " No small size meets the condition: check that some does."
-        growth = pictures.growth(scope, self.formula, [])
+        growth = pictures.growth(scope, claimed.pieces, [])
         return [
-            Evidence(self.statement(), proof, words + doubt, exhibits + growth, assumes)
-            for proof, words, exhibits in self.proofs(scope, lemmas, depth, seconds)
+            Evidence(claimed, proof, words + doubt, exhibits + growth, assumes)
+            for proof, words, exhibits in arguments
         ]
 
 
 @dataclass(frozen=True)
-class AtMost(_Count):
+class AtMost(CountClaim):
     """No network of the architecture or family has more than ``pieces`` pieces.
 
     The claim covers all whole numbers that meet ``where``. A letter that ``where`` does not
@@ -144,20 +141,21 @@ class AtMost(_Count):
     KIND = "at-most"
     WORDS = "Every network of {} has at most ${}$ pieces"
 
-    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
-        if depth == 1:
-            yield from upper.by_forms(scope, self.formula)
-            yield from upper.by_lemmas(scope, list(lemmas.values()))
-            return
+    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+        inquiry.account.tried.append("counting affine forms layer by layer")
+        yield from upper.by_forms(scope, self.statement().pieces)
+        yield from upper.by_lemmas(scope, inquiry.counts())
+
+    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
         head, tails = upper.block_architectures(scope, depth)
         if tails and sum(tails[-1].widths) <= LARGEST_BLOCK:
             found = [maximum(str(block), timeout=seconds, jobs=1) for block in head + tails]
-            bounds = [theorem_in(best.certificates[1]) for best in found]
+            bounds = [counted(best.certificates[1]) for best in found]
             yield upper.by_product(bounds[: len(head)], bounds[len(head) :])
 
 
 @dataclass(frozen=True)
-class Attains(_Count):
+class Attains(CountClaim):
     """Some network of the architecture, or of each in the family, has at least ``pieces`` pieces.
 
     ``construction`` takes the letters as keywords and returns the source's network, which is
@@ -168,60 +166,63 @@ class Attains(_Count):
 
     _: KW_ONLY
     construction: Construction = None
-    constructed_for: str = "True"
+    constructed_for: str | Condition = "True"
     repair: Construction = None
     block: Graph | None = None
 
     KIND = "attains"
     WORDS = "Some network of {} has at least ${}$ pieces"
 
-    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
-        if depth > 1:
-            if own := lower.searched_block(scope, self.formula, depth, seconds):
-                yield from lower.by_blocks(scope, self.KIND, self.formula, own)
-            return
+    def check(self) -> None:
+        super().check()
+        refuse_stray_letters(condition(self.constructed_for), letters_of(self.statement().where))
+
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        return super().evidence(inquiry.knowing(self._constructed()))
+
+    def _constructed(self) -> list[Theorem[Count]]:
+        """The count of the construction, if the claim is about one architecture."""
+        if self.scope and not self.scope.family.letters() and self.construction is not None:
+            with suppress(Exception):  # the replay reports what is wrong with a construction
+                network = _built(self.construction, {})
+                pieces = output_function(network).pieces
+                stated = Count.of("attains", self.scope.family.at({}), pieces)
+                return [Theorem(stated, Witness(network))]
+        return []
+
+    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+        inquiry.account.tried.append("stacking a block for each layer")
         if self.block is not None:
             network = from_graph(self.block)
             layers = len({node.layer for node in network.nodes if node.kind == "relu"})
             for architecture in upper.block_architectures(scope, layers)[1][-1:]:
-                own = Block.of(network, architecture)
-                yield from lower.by_blocks(scope, self.KIND, self.formula, own)
-        yield from lower.by_blocks(scope, self.KIND, self.formula)
+                yield from lower.by_blocks(scope, self.statement(), Block.of(network, architecture))
+        yield from lower.by_blocks(scope, self.statement())
+
+    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
+        if own := lower.searched_block(scope, self.statement().pieces, depth, seconds):
+            yield from lower.by_blocks(scope, self.statement(), own)
 
     def _replayed(self) -> list[tuple[Member, int]]:
         """The smallest members that the construction is for, with the pieces that it promises."""
         if self.construction is None or not self.scope:
             return []
-        built = formulas.normalise(self.constructed_for, condition=True)
-        members = [member for member in self.scope.members if formulas.value(built, member.values)]
-        promises = [(m, threshold(self.KIND, self.formula, m)) for m in members[:REPLAYS]]
+        built = condition(self.constructed_for)
+        members = [m for m in self.scope.members if holds(built, m.values)]
+        members = [member for member in members if member.architecture.inputs == 1]
+        promises = [(member, threshold(self.statement(), member)) for member in members[:REPLAYS]]
         return [(member, pieces) for member, pieces in promises if pieces <= LARGEST_REPLAY]
 
-    def known(self, scope: Range, lemmas: Lemmas) -> list[Json]:
-        theorems = list(lemmas.values())
-        if not scope.family.letters() and self.construction is not None:
-            with suppress(Exception):  # the replay reports what is wrong with a construction
-                network = _built(self.construction, {})
-                proof = {"rule": "witness", "network": to_node_link(network)}
-                pieces = output_function(network).pieces
-                theorems.append(about(scope.family.at({}), "attains", pieces, proof))
-        return theorems
-
     def replays(self) -> list[Evidence]:
-        return replays(
-            [
-                Attempt(
-                    member,
-                    promised,
-                    _built(self.construction, member.values),
-                    None if self.repair is None else _built(self.repair, member.values),
-                )
-                for member, promised in self._replayed()
-            ]
-        )
+        attempts = []
+        for member, promised in self._replayed():
+            printed = _built(self.construction, member.values)
+            repaired = None if self.repair is None else _built(self.repair, member.values)
+            attempts.append(Attempt(member, promised, printed, repaired))
+        return replays(attempts)
 
 
-def _built(construction: Construction, values: formulas.Values) -> Network:
+def _built(construction: Construction, values: Values) -> Network:
     assert construction is not None
     return from_graph(construction(**values) if callable(construction) else construction)
 
@@ -233,9 +234,9 @@ class Sawtooth(Attains):
     KIND = "sawtooth"
     WORDS = "Some network of {} is a sawtooth of ${}$ laps"
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+    def evidence(self, inquiry: Inquiry) -> Rounds:
         if self.scope:
-            yield self._proposed(self.scope, lemmas, 1, 0)
+            yield self.offered(self.arguments(self.scope, inquiry))
 
     def replays(self) -> list[Evidence]:
         """Beside the counts: each network on [0, 1], stretched to unit laps, is the sawtooth."""
@@ -243,6 +244,5 @@ class Sawtooth(Attains):
         for (values, architecture), laps in self._replayed():
             network = rescaled(_built(self.construction, values), laps)
             unit = stacked([rescaled(IDENTITY, Fraction(1, laps)), network], architecture)
-            proof = {"rule": "witness", "network": to_node_link(unit)}
-            shapes.append(Evidence(**about(architecture, "sawtooth", laps, proof)))
+            shapes.append(Evidence(Count.of("sawtooth", architecture, laps), Witness(unit)))
         return super().replays() + shapes

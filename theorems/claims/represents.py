@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 from graphs.convert import Graph
 from graphs.disk import PathLike
-from graphs.errors import located, shown
 from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import LINE, interval_text
 from graphs.network import Network
 from graphs.operations import exact_interval
-from theorems.claim import Claim, Evidence, Json, Lemmas
+from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
 from theorems.exhibits import Diagram, Exhibit, Plot
+from theorems.language.families import Family
+from theorems.language.proofs import Recorded
+from theorems.language.statements import Computes, Denial
 from theorems.provers.representation.answer import Outcome, Question, concrete_network, decide
 
 MAX_DRAWN_NODES = 30
@@ -39,9 +41,9 @@ class Represents(Claim):
     construction: Network | Graph | PathLike | None = None
     timeout: float = 20
 
-    def __post_init__(self) -> None:
-        with located(f"claim {shown(self.id)}"):
-            _ = self._question, self._given
+    def check(self) -> None:
+        check_timeout(self.timeout)
+        _ = self._question, self._given
 
     @cached_property
     def _question(self) -> Question:
@@ -58,8 +60,11 @@ class Represents(Claim):
         pairs = zip(network.nodes, wanted, strict=True)
         return Network(tuple(node._replace(id=theirs.id) for node, theirs in pairs))
 
-    def statement(self) -> Json:
-        return self._question.statement()
+    def statement(self) -> Computes:
+        question = self._question
+        name = question.architecture
+        architecture = Family.parse(name) if isinstance(name, str) else question.template
+        return Computes(architecture, question.source, None if question.on == LINE else question.on)
 
     def words(self) -> str:
         name, on = self._question.architecture, self._question.on
@@ -71,14 +76,18 @@ class Represents(Claim):
         if self._given is None:
             return []
         words = "The given construction belongs to the architecture and is exactly equal."
-        return [Evidence(**self._question.found(self._given).theorem or {}, words=words)]
+        return [
+            self._evidence(self._question.found(self._given))._replace(words=words, exhibits=())
+        ]
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+    def evidence(self, inquiry: Inquiry) -> Rounds:
         if self._given:
             yield [self._evidence(self._question.found(self._given))]
-        outcome = decide(self._question, self.timeout)
-        if outcome.theorem:
+        seconds = inquiry.seconds_left(self.timeout)
+        if seconds and (outcome := decide(self._question, seconds)).theorem:
             yield [self._evidence(outcome)]
+        inquiry.account.tried.append("the bound from the graph, known constructions and the solver")
+        inquiry.account.ran_out_of_time = True
 
     def _evidence(self, outcome: Outcome) -> Evidence:
         function = output_function(self._question.source, self._question.on)
@@ -88,4 +97,6 @@ class Represents(Claim):
         if outcome.network and len(outcome.network.nodes) <= MAX_DRAWN_NODES:
             exhibits.append(Diagram("A network that computes it", outcome.network))
         words = f"{outcome.result.capitalize()}: {outcome.reason}."
-        return Evidence(**outcome.theorem or {}, words=words, exhibits=tuple(exhibits))
+        statement = self.statement() if outcome.result == "found" else Denial(self.statement())
+        assert outcome.theorem
+        return Evidence(statement, Recorded(outcome.theorem["proof"]), words, tuple(exhibits))

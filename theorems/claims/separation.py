@@ -7,19 +7,44 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from graphs.errors import InputError, located
-from theorems.claim import Claim, Evidence, Json, Lemmas
-from theorems.language import formulas
-from theorems.language.families import Family, full_condition
+from graphs.errors import InputError
+from theorems.claim import Claim, Evidence, Inquiry, Rounds
+from theorems.language.families import Family, full_condition, refuse_stray_letters
+from theorems.language.proofs import Proof, Theorem
+from theorems.language.reading import condition, formula
+from theorems.language.statements import Count, Separation, Statement
+from theorems.language.terms import TRUE, Condition, Letter, Term, all_of, letters_of
+from theorems.language.values import latex
 from theorems.provers.counting import lower, outcomes, upper
 from theorems.provers.counting.ranges import Range
+
+Citation = Theorem[Statement]
 
 
 class Use(NamedTuple):
     """Another claim, read with formulas for its letters."""
 
     claim: Claim
-    at: Mapping[str, str]
+    at: Mapping[str, str | int | Term]
+
+    def citation(self, inquiry: Inquiry) -> Citation | None:
+        """The claim's theorem at these formulas, if it was proved."""
+        lemma = inquiry.lemma_of(self.claim)
+        at = {letter: formula(given) for letter, given in self.at.items()}
+        return lemma.cited(at) if lemma else None
+
+
+@dataclass(frozen=True)
+class TooManyPieces(Proof):
+    """The ``members`` compute one function, which has more pieces than the rival's ``bound``.
+
+    On the whole line, ``ceiling`` bounds the function's pieces for the members that are universal.
+    """
+
+    RULE = "separation"
+    members: Sequence[Citation]
+    bound: Citation
+    ceiling: Citation | None = None
 
 
 @dataclass(frozen=True)
@@ -34,79 +59,83 @@ class Separates(Claim):
 
     within: str | Sequence[str]
     outside: str
-    where: str | None = None
-    when: str | None = None
+    where: str | Condition | None = None
+    when: str | Condition | None = None
     _: KW_ONLY
     domain: Literal["line", "interval"] = "line"
-    sawtooth: str | None = None
+    sawtooth: str | Term | None = None
     members: Sequence[Use] = ()
     bound: Use | None = None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         used = [use.claim for use in (*self.members, self.bound) if use]
         cited = {claim.id: claim for claim in (*self.rests_on, *used)}
         object.__setattr__(self, "rests_on", tuple(cited.values()))
-        with located(f"claim {self.id}"):
-            if self.domain not in ("line", "interval"):
-                raise InputError('the domain is "line" or "interval"')
-            self.statement()
+        if self.domain not in ("line", "interval"):
+            raise InputError('the domain is "line" or "interval"')
+        self.statement()
+
+    @cached_property
+    def _laps(self) -> Term | None:
+        return None if self.sawtooth is None else formula(self.sawtooth)
 
     @cached_property
     def _ranges(self) -> tuple[list[Range], Range]:
         texts = [self.within] if isinstance(self.within, str) else self.within
+        if not texts:
+            raise InputError("within names no family")
         families, rival = [Family.parse(text) for text in texts], Family.parse(self.outside)
-        where = full_condition(self.where, families)
-        both = full_condition(f"({where}) and ({self.when or True})", [rival])
+        where, when = condition(self.where), condition(self.when)
+        used = letters_of(self._laps, *(size for each in (*families, rival) for size in each.sizes))
+        refuse_stray_letters(where, sorted({*used, *when.letters()}))
+        refuse_stray_letters(when, sorted({*used, *where.letters()}))
+        where = full_condition(where, families, *map(Letter, where.letters()))
+        both = all_of([where, when])
+        both = full_condition(both, [rival], *map(Letter, both.letters()))
         return [Range(family, where) for family in families], Range(rival, both)
 
-    def statement(self) -> Json:
+    def statement(self) -> Separation:
         within, rival = self._ranges
-        statement = {"kind": "separation", "within": [str(scope.family) for scope in within]}
-        statement |= {"outside": str(rival.family), "domain": self.domain}
-        statement |= {"where": within[0].where, "when": rival.where}
-        return statement | (
-            {"sawtooth": formulas.normalise(self.sawtooth)} if self.sawtooth else {}
-        )
+        families = tuple(scope.family for scope in within)
+        where = within[0].where
+        return Separation(families, rival.family, self.domain, where, rival.where, self._laps)
 
     def words(self) -> str:
         within, rival = self._ranges
         names = " and ".join(str(scope.family) for scope in within)
-        when = "" if rival.where == "True" else f", whenever ${formulas.latex(rival.where)}$"
+        when = "" if rival.where == TRUE else f", whenever ${latex(rival.where)}$"
         return self.text or f"Some function of {names} is no function of {rival.family}{when}."
 
-    def _constructions(self, lemmas: Lemmas) -> Iterator[list[Json]]:
+    def _constructions(self, inquiry: Inquiry) -> Iterator[Sequence[Citation | None]]:
         if self.members:
-            yield [_citation(use, lemmas) for use in self.members]
+            yield [use.citation(inquiry) for use in self.members]
             return
-        for kind in ("attains", "sawtooth"):
-            yield [lower.derived(scope, kind) for scope in self._ranges[0]]
+        yield [lower.derived(scope, "attains") for scope in self._ranges[0]]
+        yield [lower.derived(scope, "sawtooth") for scope in self._ranges[0]]
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
+    def evidence(self, inquiry: Inquiry) -> Rounds:
         within, rival = self._ranges
         yield outcomes.ill_posed(self.statement(), [flaw for s in within for flaw in s.flaws])
-        bound = _citation(self.bound, lemmas) if self.bound else upper.derived(rival)
-        for members in self._constructions(lemmas):
-            if bound and all(members):
-                proof = {"rule": "separation", "members": members, "bound": bound}
-                if self.domain == "line" and len(within) > 1:
-                    proof["ceiling"] = upper.derived(within[0])
-                yield [Evidence(self.statement(), proof, _words(members[0], bound, rival.family))]
+        inquiry.account.tried.append("a construction with more pieces than the rival's bound")
+        bound = self.bound.citation(inquiry) if self.bound else upper.derived(rival)
+        ceiling = upper.derived(within[0]) if self.domain == "line" and within[1:] else None
+        for found in self._constructions(inquiry):
+            if bound and all(found):
+                members = list(filter(None, found))
+                words = _words(members[0], bound, rival.family)
+                yield [Evidence(self.statement(), TooManyPieces(members, bound, ceiling), words)]
 
 
-def _citation(use: Use, lemmas: Lemmas) -> Json | None:
-    at = {letter: formulas.normalise(text) for letter, text in use.at.items()}
-    lemma = lemmas.get(use.claim.id)
-    return {**lemma, "at": at} if lemma else None
+def _count(citation: Citation) -> str:
+    stated = citation.statement
+    if not isinstance(stated, Count):
+        return "some"
+    family = stated.family.specialised(citation.at)
+    return f"${latex(family.with_powers(stated.pieces.at(citation.at)))}$"
 
 
-def _count(citation: Json) -> str:
-    statement = citation["statement"]
-    layers = Family.parse(statement["architecture"]).layers
-    return f"${formulas.latex(str(statement['pieces']), citation.get('at'), layers)}$"
-
-
-def _words(member: Json, bound: Json, rival: Family) -> str:
-    sawtooth = member["statement"]["kind"] == "sawtooth"
+def _words(member: Citation, bound: Citation, rival: Family) -> str:
+    sawtooth = isinstance(member.statement, Count) and member.statement.kind == "sawtooth"
     built = "is a sawtooth of {} laps and a level foot" if sawtooth else "has {} pieces"
     return (
         f"The function {built.format(_count(member))}. A network of {rival} has at most "

@@ -2,13 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from graphs.formats.nodelink import to_node_link
 from graphs.network import Network
-from theorems.claim import Evidence, Json, Lemmas
+from theorems.claim import Inquiry, Rounds
 from theorems.claims.analysis import Argued
+from theorems.language.proofs import Proof
+from theorems.language.reading import condition, formula
+from theorems.language.statements import PointCounts
+from theorems.language.terms import Condition, Letter, Term, any_of
+
+
+@dataclass(frozen=True)
+class Pointwise(Proof):
+    """No point adds a negative amount to any of these combinations of counts."""
+
+    RULE = "tally"
+    pointwise: Sequence[Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class FailsFor(Proof):
+    """The statement fails if the unknown functions are those of these networks."""
+
+    RULE = "tally-example"
+    networks: Mapping[str, Network]
 
 
 @dataclass(frozen=True)
@@ -18,44 +37,49 @@ class Tally(Argued):
     Each of the ``functions`` is unknown (name,), a mix (name, formula) or (name, outer, inner). A
     function f has ``f_breaks`` breakpoints and is zero on ``f_flat`` pieces. Each of the ``counts``
     is the number of points with a property of the values ``f`` and slopes ``f_left``, ``f_right``.
-    ``pointwise`` are combinations of counts to which no point adds a negative amount. ``doubtful``
-    are networks for the unknown functions, at which the claim may fail.
+    ``pointwise`` are combinations of counts to which no point adds a negative amount.
+    ``counterexample`` has networks for the unknown functions, at which the claim may fail.
     """
 
     functions: Sequence[Sequence[str]]
-    holds: str
+    holds: str | Condition
     _: KW_ONLY
-    counts: Mapping[str, str] = field(default_factory=dict)
-    where: str = "True"
+    counts: Mapping[str, str | Condition] = field(default_factory=dict)
+    where: str | Condition = "True"
     reals: Sequence[str] = ()
     pointwise: Sequence[Mapping[str, int]] = ()
-    doubtful: Mapping[str, Network] = field(default_factory=dict)
+    counterexample: Mapping[str, Network] = field(default_factory=dict)
 
-    def statement(self) -> Json:
-        return {
-            "kind": "tally",
-            "functions": [list(function) for function in self.functions],
-            "counts": dict(self.counts),
-            "holds": self.holds,
-            "where": self.where,
-            "reals": list(self.reals),
-        }
+    def statement(self) -> PointCounts:
+        functions = [_definition(*function) for function in self.functions]
+        counts = {name: condition(given) for name, given in self.counts.items()}
+        claimed, where = condition(self.holds), condition(self.where)
+        return PointCounts(functions, counts, claimed, where, tuple(self.reals))
 
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        if self.doubtful:
-            networks = {name: to_node_link(network) for name, network in self.doubtful.items()}
-            yield self.offer({"rule": "tally-example", "networks": networks}, against=True)
-        yield self.offer({"rule": "tally", "pointwise": [dict(each) for each in self.pointwise]})
+    def evidence(self, inquiry: Inquiry) -> Rounds:
+        inquiry.account.tried.append("the given combinations of counts, point by point")
+        if self.counterexample:
+            yield self.offer(FailsFor(self.counterexample), against=True)
+        yield self.offer(Pointwise(self.pointwise))
 
 
-def bends(*functions: str) -> str:
+def _definition(name: str, *parts: str) -> tuple[str | Term, ...]:
+    return (name, formula(parts[0])) if len(parts) == 1 else (name, *parts)
+
+
+def _slopes(function: str) -> tuple[Letter, Letter]:
+    return Letter(f"{function}_left"), Letter(f"{function}_right")
+
+
+def bends(*functions: str) -> Condition:
     """The condition that one of the functions has a breakpoint here."""
-    return f"({' or '.join(f'{f}_left != {f}_right' for f in functions)})"
+    return any_of(left.differs(right) for left, right in map(_slopes, functions))
 
 
-def lone_zero(f: str) -> str:
+def lone_zero(function: str) -> Condition:
     """The condition that the function is zero here, and nowhere else nearby."""
-    return f"({f} == 0 and {f}_left != 0 and {f}_right != 0)"
+    left, right = _slopes(function)
+    return Letter(function).equals(0) & left.differs(0) & right.differs(0)
 
 
 def equal(one: str, other: str) -> list[dict[str, int]]:

@@ -1,7 +1,1 @@
-"""The built-in claims: one catalogue a source, in that source's numbering."""
-
-from theorems.sources import growth, lecture, links
-
-__all__ = ["CLAIMS"]
-
-CLAIMS = [*links.CLAIMS, *lecture.CLAIMS, *growth.CLAIMS]
+"""The built-in claims: one catalogue a source, in that source's numbering, with its networks."""

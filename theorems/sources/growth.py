@@ -3,51 +3,37 @@
 Rare witnesses and long proofs come from the stored records, and are verified like any evidence.
 """
 
-from collections.abc import Iterator
-from typing import ClassVar
-
-from graphs.formats.nodelink import from_node_link
-from theorems.claim import Claim, Json, Lemmas
-from theorems.claims.counts import AtMost, Attains
+from theorems.claim import Claim, Inquiry, Rounds
+from theorems.claims.counts import AtMost, Attains, CountClaim
+from theorems.language.proofs import Witness, counted
 from theorems.provers.counting import lower, upper
 from theorems.provers.counting.blocks import Block
-from theorems.provers.counting.ranges import Range
-from theorems.provers.counting.upper import Proof
 from theorems.records.table import stored
 
 
-class _Recorded:
-    KIND: ClassVar[str]
-
-    def known(self, scope: Range, lemmas: Lemmas) -> list[Json]:
-        return list(stored(self.KIND).values())
-
-
-class _RecordedBound(_Recorded, AtMost): ...
+def _from_records(claim: CountClaim, inquiry: Inquiry) -> Rounds:
+    """The general provers, with the stored theorem on the claim's architecture at hand."""
+    record = stored(claim.KIND)[claim.statement().family.at({})]
+    return claim.evidence(inquiry.knowing([counted(record)]))
 
 
-class _RecordedWitness(_Recorded, Attains): ...
-
-
-class _RecordedBlock(Attains):
+def _recorded_block(claim: Attains, _: Inquiry) -> Rounds:
     """Stacks the stored block of two layers."""
-
-    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
-        architecture = upper.block_architectures(scope, 2)[1][-1]
-        network = from_node_link(stored("crossings")[architecture]["proof"]["network"])
-        yield from lower.by_blocks(scope, self.KIND, self.formula, Block.of(network, architecture))
+    assert claim.scope
+    architecture = upper.block_architectures(claim.scope, 2)[1][-1]
+    witness = counted(stored("crossings")[architecture]).proof
+    assert isinstance(witness, Witness)
+    block = Block.of(witness.network, architecture)
+    yield claim.offered(lower.by_blocks(claim.scope, claim.statement(), block))
 
 
 def _maximum(name: str, kind: str, layers: int, pieces: int) -> tuple[Claim, Claim]:
     """The two halves of an exact maximum at width 2."""
     architecture, words = f"{kind}:2,layers={layers}", f"{layers} {kind} layers of width 2"
+    bounded, reached = f"{words} have at most {pieces} pieces.", f"{words} reach {pieces} pieces."
     return (
-        _RecordedBound(
-            name, architecture, pieces, text=f"{words} have at most {pieces} pieces.", timeout=200
-        ),
-        _RecordedWitness(
-            f"{name}.reached", architecture, pieces, text=f"{words} reach {pieces} pieces."
-        ),
+        AtMost(name, architecture, pieces, text=bounded, by=_from_records, timeout=200),
+        Attains(f"{name}.reached", architecture, pieces, text=reached, by=_from_records),
     )
 
 
@@ -67,10 +53,11 @@ CLAIMS: list[Claim] = [
         text=r"$k$ feedforward layers of width 2 have at most $\frac{7}{6} \cdot 45^{k/4}$ pieces. "
         r"The base is 2.590, where proposition 3 has $\sqrt{7} = 2.646$.",
     ),
-    _RecordedBlock(
+    Attains(
         "growth.plain-lower",
         "feedforward:2,layers=k",
         "sqrt(6)**k",
+        by=_recorded_block,
         text=r"$k$ feedforward layers of width 2 reach $\sqrt{6}^k$ pieces. The base is 2.449, "
         "where the tent map has 2.",
     ),
@@ -98,10 +85,11 @@ CLAIMS: list[Claim] = [
         text="$k$ linked layers of width 2 reach $3^k$ pieces.",
         note="With growth.linked-upper, their growth rate is exactly 3.",
     ),
-    _RecordedBlock(
+    Attains(
         "growth.linked-width-4",
         "linked:4,layers=k",
         "sqrt(38)**k",
+        by=_recorded_block,
         text=r"$k$ pair-linked layers of width 4 reach $\sqrt{38}^k$ pieces. The base is 6.164, "
         "where proposition 2 has 6.",
     ),

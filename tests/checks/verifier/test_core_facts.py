@@ -24,10 +24,10 @@ from graphs.assign import assign
 from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import output_function
 from graphs.rationals import rational
-from theorems.constructions import layers
-from theorems.constructions.stacking import layer, nested, stacked, with_generic_output
 from theorems.provers.bounds import piece_bound
 from theorems.provers.counting.blocks import Block
+from theorems.provers.stacking import layer, nested, stacked, with_generic_output
+from theorems.sources.links import layers
 
 small = st.integers(-4, 4)
 

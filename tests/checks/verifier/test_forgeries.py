@@ -1,10 +1,11 @@
 """Forged certificates. Each starts from a real one, and each is refused."""
 
 import pytest
-from certificates import accepts, built_in, certificate_of
+from certificates import accepts, built_in, certificate_of, theorem_in
 
 from checks.audit.verdicts import ContradictionError, judge
-from theorems.claim import Claim, Evidence, theorem_in
+from theorems.claim import Claim, Evidence
+from theorems.language.proofs import Recorded
 
 
 def witness_of(data):
@@ -91,8 +92,8 @@ def offering(*theorems):
         def statement(self):
             return built_in("links.theorem-19").statement()
 
-        def evidence(self, lemmas):
-            yield [Evidence(**theorem) for theorem in theorems]
+        def evidence(self, inquiry):
+            yield [Evidence(Recorded(t["statement"]), Recorded(t["proof"])) for t in theorems]
 
     return Offer("offer")
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from graphs import InputError, as_function, count_pieces, layer_widths, outputs_at
-from theorems.constructions.lecture import product_network, square_network, wedge_network
+from theorems.sources.lecture.networks import product_network, square_network, wedge_network
 
 
 @pytest.mark.parametrize("layers", range(1, 8))

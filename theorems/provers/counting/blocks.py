@@ -7,25 +7,29 @@ from the float search.
 from __future__ import annotations
 
 import time
-from fractions import Fraction
+from dataclasses import dataclass
+from fractions import Fraction as F
 from functools import cache
 from itertools import count
 from typing import NamedTuple
 
 from graphs.architecture import Architecture
-from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import output_function
 from graphs.network import Network
-from theorems.claim import Json
-from theorems.constructions import layers
-from theorems.constructions.stacking import Neuron, at_best_level, layer
+from theorems.language.encoding import Record
+from theorems.language.families import Family
+from theorems.language.proofs import Proof, Theorem, Witness
+from theorems.language.statements import Count, CountKind
+from theorems.language.terms import Letter, Term
 from theorems.provers.annealing.exact import count_crossings
 from theorems.provers.annealing.hunt import Hunt
 from theorems.provers.bounds import piece_bound
-from theorems.provers.counting.ranges import about
+from theorems.provers.stacking import Neuron, Number, at_best_level, layer
 
 ROUNDS_A_LAYER = 6
 LARGEST_BLOCK = 8  # neurons in a block that is searched
+
+W = Letter("w")
 
 
 class Block(NamedTuple):
@@ -42,9 +46,9 @@ class Block(NamedTuple):
         return cls(network, architecture, count_crossings(output_function(network)))
 
     @property
-    def theorem(self) -> Json:
-        proof = {"rule": "witness", "network": to_node_link(self.network)}
-        return about(self.architecture, "crossings", self.crossings, proof)
+    def theorem(self) -> Theorem[Count]:
+        stated = Count.of("crossings", self.architecture, self.crossings)
+        return Theorem(stated, Witness(self.network))
 
 
 @cache
@@ -60,53 +64,79 @@ def found_block(architecture: Architecture, wanted: int = 0, seconds: float = 0)
     return Block.of(hunt.network(), architecture)
 
 
-def part(network: Network, architecture: Architecture) -> Json:
-    """A concrete block, as the verifier's rules take it."""
-    return {"architecture": str(architecture), "network": to_node_link(network)}
+@dataclass(frozen=True)
+class Part(Record):
+    """A concrete network within a proof, with its architecture."""
+
+    architecture: Architecture
+    network: Network
 
 
-def _periodic(
-    statement: tuple[str, str, str, str],
-    neurons: list[Neuron],
-    bias: str | int,
-    cut: str,
-    shift: int,
-) -> Json:
-    """A theorem for all widths, from a layer whose last group of neurons is the first tooth."""
-    kind, network_kind, pieces, where = statement
-    group = 2 if network_kind == "linked" else 1
-    start, tooth = (
-        part(layer(network_kind, some, constant, group), Architecture(network_kind, (len(some),)))
-        for some, constant in ((neurons[:-group], Fraction(bias)), (neurons[-group:], 0))
-    )
-    proof = {"rule": "periodic", "start": start, "tooth": tooth, "cut": cut, "shift": shift}
-    architecture = f"{network_kind}:w"
-    stated = {"kind": kind, "architecture": architecture, "pieces": pieces, "where": where}
-    return {"statement": stated, "proof": proof}
+@dataclass(frozen=True)
+class Periodic(Proof):
+    """A layer of any width: ``start``, and from ``cut`` on a ``tooth`` after each ``shift``."""
+
+    RULE = "periodic"
+    start: Part
+    tooth: Part
+    cut: F
+    shift: F
 
 
-def _mirrored(neurons: list[Neuron]) -> list[Neuron]:
-    return [(-slope, bias, weight) for slope, bias, weight in neurons]
+@dataclass(frozen=True)
+class Orbit(Proof):
+    """A ``start``, then one ``block`` again and again, which multiplies corners by ``growth``."""
+
+    RULE = "orbit"
+    start: Part
+    block: Part
+    growth: int
+
+
+class _Pattern(NamedTuple):
+    """One layer on one input. Its last group of neurons is the first tooth."""
+
+    kind: str
+    neurons: list[Neuron]
+    cut: int
+    shift: int
+
+    def theorem(self, kind: CountKind, pieces: Term, bias: Number) -> Theorem[Count]:
+        """The count for each width that is made of the start and whole teeth."""
+        group = 2 if self.kind == "linked" else 1
+        start, tooth = (
+            Part(Architecture(self.kind, (len(some),)), layer(self.kind, some, constant, group))
+            for some, constant in ((self.neurons[:-group], bias), (self.neurons[-group:], 0))
+        )
+        where = len(self.neurons) - group <= W
+        if group > 1:
+            where &= (W % group).equals(0)
+        proof = Periodic(start, tooth, F(self.cut), F(self.shift))
+        return Theorem(Count(kind, Family(self.kind, (W,)), pieces, where), proof)
 
 
 @cache
-def any_width() -> list[Json]:
+def any_width() -> list[Theorem[Count]]:
     """Theorems on one layer of width w, each kind's strongest first."""
-    even = " and w % 2 == 0"
-    plain_zigzag = _mirrored(layers.plain_zigzag(4, repaired=True))
-    linked_zigzag = _mirrored(layers.linked_zigzag(8, repaired=True))
-    plain_ends = [(-1, -2, 1), *layers.plain_sawtooth(2)]
-    linked_ends = [(-2, -8, 2), (-1, -3, 1), *layers.linked_sawtooth(4)]
-    plain, linked = layers.plain_sawtooth(2), layers.linked_sawtooth(4)
+    laps: list[Neuron] = [(1, 1, 1), (1, -1, -2)]
+    plain = _Pattern("feedforward", laps, 0, 1)
+    plain_ends = _Pattern("feedforward", [(-1, -2, 1), *laps], 0, 1)
+    zigzag: list[Neuron] = [(-2, 0, 1), (1, 3, 1), (F(-3, 2), F(-3, 2), -1), (2, -2, -1)]
+    plain_zigzag = _Pattern("feedforward", zigzag, 0, 1)
+
+    laps = [(3, -3, F(1, 3)), (1, 1, 1), (4, -16, F(-1, 2)), (2, -6, -1)]
+    linked = _Pattern("linked", laps, 3, 3)
+    linked_ends = _Pattern("linked", [(-2, -8, 2), (-1, -3, 1), *laps], 3, 3)
+    zigzag = [(F(-9, 2), -27, F(-2, 9)), (F(-3, 2), 0, -1), (2, 4, F(1, 2)), (1, 3, 1)]
+    zigzag += [(F(7, 2), F(-7, 4), F(-4, 7)), (2, 8, -1), (5, F(-125, 2), F(2, 5)), (2, -19, 1)]
+    linked_zigzag = _Pattern("linked", zigzag, 7, 9)
     return [
-        _periodic(("crossings", "feedforward", "w + 1", "w >= 3"), plain_zigzag, "-7/2", "0", 1),
-        _periodic(("sloped", "feedforward", "w + 1", "w >= 2"), plain_ends, 0, "0", 1),
-        _periodic(("crossings", "feedforward", "w", "w >= 1"), plain, "-3/2", "0", 1),
-        _periodic(("sawtooth", "feedforward", "w", "w >= 1"), plain, -1, "0", 1),
-        _periodic(
-            ("crossings", "linked", "3 * w / 2 + 1", "w >= 6" + even), linked_zigzag, "25/4", "7", 9
-        ),
-        _periodic(("sloped", "linked", "3 * w / 2 + 1", "w >= 4" + even), linked_ends, 0, "3", 3),
-        _periodic(("crossings", "linked", "3 * w / 2", "w >= 2" + even), linked, "-3/2", "3", 3),
-        _periodic(("sawtooth", "linked", "3 * w / 2", "w >= 2" + even), linked, -1, "3", 3),
+        plain_zigzag.theorem("crossings", W + 1, F(-7, 2)),
+        plain_ends.theorem("sloped", W + 1, 0),
+        plain.theorem("crossings", W, F(-3, 2)),
+        plain.theorem("sawtooth", W, -1),
+        linked_zigzag.theorem("crossings", 3 * W / 2 + 1, F(25, 4)),
+        linked_ends.theorem("sloped", 3 * W / 2 + 1, 0),
+        linked.theorem("crossings", 3 * W / 2, F(-3, 2)),
+        linked.theorem("sawtooth", 3 * W / 2, -1),
     ]

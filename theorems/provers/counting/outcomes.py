@@ -1,4 +1,4 @@
-"""Evidence from what a sweep over small sizes found."""
+"""Evidence from what trials of small sizes found."""
 
 from __future__ import annotations
 
@@ -6,82 +6,86 @@ import sympy
 
 from graphs.convert import Graph
 from graphs.disk import PathLike
-from graphs.formats.nodelink import to_node_link
-from theorems.claim import Evidence, Json, denial, theorem_in
-from theorems.language.families import values_text
-from theorems.language.formulas import value
+from theorems.claim import Evidence, Inquiry
+from theorems.language.proofs import (
+    Counterexample,
+    EachInstance,
+    Meaningless,
+    Product,
+    Witness,
+    counted,
+)
+from theorems.language.statements import Count, Denial, IllPosed, Instances, Statement
+from theorems.language.values import value, values_text
 from theorems.maxima.answers import search
 from theorems.provers.counting import pictures
 from theorems.provers.counting.ranges import Flaw
-from theorems.provers.counting.sweep import Answer, Sweep
+from theorems.provers.counting.trials import Answer, Trials
 
 MOST_INSTANCES = 12
 
 
-def ill_posed(statement: Json, flaws: list[Flaw]) -> list[Evidence]:
+def ill_posed(statement: Statement, flaws: list[Flaw]) -> list[Evidence]:
     """The first values, if any, at which the statement has no meaning."""
     return [
-        Evidence(
-            {"kind": "ill-posed", "of": statement},
-            {"rule": "meaningless", "values": values},
-            f"At {values_text(values)}, {reason}.",
-        )
+        Evidence(IllPosed(statement), Meaningless(values), f"At {values_text(values)}, {reason}.")
         for values, reason in flaws[:1]
     ]
 
 
-def refutation(statement: Json, sweep: Sweep, answer: Answer) -> Evidence:
+def refutation(trials: Trials, answer: Answer) -> Evidence:
     """The statement fails at one member."""
     (values, architecture), theorem, witness = answer
-    count, stated = theorem["statement"]["pieces"], sympy.latex(value(sweep.formula, values))
+    formula = trials.claimed.pieces
+    count, stated = theorem.statement.number, sympy.latex(value(formula, values))
     found = f"{architecture} has a network of {count} pieces, more than ${stated}$"
-    if theorem["statement"]["kind"] == "at-most":
+    if theorem.statement.kind == "at-most":
         found = f"{architecture} never has more than {count} pieces, which is short of ${stated}$"
     words = f"At {values_text(values)}, {found}." if values else f"In fact {found}."
-    words += " No smaller size fails." * (bool(values) and not sweep.open_before(answer.member))
-    return Evidence(
-        denial(statement),
-        {"rule": "counterexample", "values": values, "lemma": theorem},
-        words,
-        pictures.witness(answer) + pictures.growth(sweep.scope, sweep.formula, [answer]),
-        witness=to_node_link(witness) if witness else None,
-    )
+    if values and not trials.open_members(before=answer.member):
+        words += " No smaller size fails."
+    exhibits = pictures.witness(answer) + pictures.growth(trials.scope, formula, [answer])
+    proof = Counterexample(values, theorem)
+    return Evidence(Denial(trials.claimed), proof, words, exhibits, witness=witness)
 
 
-def from_only_member(statement: Json, sweep: Sweep) -> list[Evidence]:
+def from_only_member(trials: Trials) -> list[Evidence]:
     """A claim about one architecture is proved once it holds there."""
-    if sweep.scope.family.letters() or not sweep.held:
+    if trials.scope.family.letters() or not trials.held:
         return []
-    answer = sweep.held[0]
-    count = answer.theorem["statement"]["pieces"]
-    if answer.witness:
+    answer = trials.held[0]
+    count = answer.theorem.statement.number
+    if trials.claimed.kind == "attains":
         words = f"The network in the certificate has at least {count} pieces."
-        return [Evidence(statement, answer.theorem["proof"], words, pictures.witness(answer))]
+        return [Evidence(trials.claimed, answer.theorem.proof, words, pictures.witness(answer))]
     words = f"No real parameters give more than {count} pieces."
-    return [Evidence(statement, {"rule": "product", "lemmas": [answer.theorem]}, words)]
+    return [Evidence(trials.claimed, Product([answer.theorem]), words)]
 
 
-def instances(statement: Json, sweep: Sweep, seconds: float) -> list[Evidence]:
+def instances(trials: Trials) -> list[Evidence]:
     """The sizes at which the statement was seen to hold."""
-    held = sweep.held[:MOST_INSTANCES]
+    held = trials.held[:MOST_INSTANCES]
     values = [answer.member.values for answer in held]
     evidence = Evidence(
-        {"kind": "instances", "of": statement, "values": values},
-        {"rule": "instances", "lemmas": [answer.theorem for answer in held]},
-        f"It holds at {'; '.join(map(values_text, values))}. The bound from the graph, blocks and "
-        f"{seconds:g} s of search were tried, and settled no more.",
+        Instances(trials.claimed, values),
+        EachInstance([answer.theorem for answer in held]),
+        f"It holds at {'; '.join(map(values_text, values))}.",
     )
     return [evidence] if held else []
 
 
-def on_graph(statement: Json, graph: Graph | PathLike, seconds: float) -> list[Evidence]:
+def on_graph(claimed: Count, graph: Graph | PathLike, inquiry: Inquiry) -> list[Evidence]:
     """Search one user's graph, for or against the statement."""
-    pieces = max(1, statement["pieces"] + (statement["kind"] == "at-most"))
-    if not (found := search(graph, pieces, timeout=seconds, jobs=1).certificate):
+    pieces = claimed.number + 1 if claimed.kind == "at-most" else max(claimed.number, 1)
+    seconds = inquiry.seconds_left()
+    inquiry.account.tried.append(f"{seconds:.0f} s of search for a network of {pieces} pieces")
+    if not seconds or not (found := search(graph, pieces, timeout=seconds, jobs=1).certificate):
+        inquiry.account.ran_out_of_time = True
         return []
-    kind, count = found["statement"]["kind"], found["statement"]["pieces"]
+    theorem = counted(found)
+    kind, count = theorem.statement.kind, theorem.statement.number
     words = f"The graph {'has at most' if kind == 'at-most' else 'reaches'} {count} pieces."
-    if kind == statement["kind"]:
-        return [Evidence(statement, found["proof"], words)]
-    proof = {"rule": "counterexample", "values": {}, "lemma": theorem_in(found)}
-    return [Evidence(denial(statement), proof, words, witness=found["proof"].get("network"))]
+    if kind == claimed.kind:
+        return [Evidence(claimed, theorem.proof, words)]
+    witness = theorem.proof.network if isinstance(theorem.proof, Witness) else None
+    return [Evidence(Denial(claimed), Counterexample({}, theorem), words, witness=witness)]

@@ -4,28 +4,32 @@ from __future__ import annotations
 
 from graphs.functions.evaluate import output_function
 from theorems.exhibits import Diagram, Exhibit, Growth, Plot
-from theorems.language.formulas import value
+from theorems.language.families import varies
+from theorems.language.terms import ONE, Letter, Term
+from theorems.language.values import value
 from theorems.provers.counting.ranges import Range, graph_bound
 from theorems.provers.counting.replay import MOST_DRAWN_PIECES
-from theorems.provers.counting.sweep import Answer
+from theorems.provers.counting.trials import Answer
 
 SIZES_DRAWN, LARGEST_DRAWN = 6, 10**100
 
 
 def witness(answer: Answer) -> tuple[Exhibit, ...]:
     """The function of a witness, and its graph."""
-    if not answer.witness or int(answer.theorem["statement"]["pieces"]) > MOST_DRAWN_PIECES:
+    if not answer.witness or answer.theorem.statement.number > MOST_DRAWN_PIECES:
         return ()
     function = {str(answer.member.architecture): output_function(answer.witness)}
     return Plot("The witness and its breakpoints", function), Diagram("Its network", answer.witness)
 
 
-def growth(scope: Range, formula: str, answers: list[Answer]) -> tuple[Exhibit, ...]:
+def growth(scope: Range, formula: Term, answers: list[Answer]) -> tuple[Exhibit, ...]:
     """The claimed count against the family's one letter, if the bound from the graph differs."""
     members = scope.members
-    if len(members) < 2 or len(members[0].values) != 1 or scope.family.inputs != "1":
+    if len(members) < 2 or len(members[0].values) != 1 or scope.family.inputs != ONE:
         return ()
     (letter,) = members[0].values
+    if varies(Letter(letter)):
+        return ()
     reach = max([SIZES_DRAWN, *(members.index(answer.member) + 2 for answer in answers)])
     series: dict[str, dict[int, float]] = {"claimed": {}, "bound from the graph": {}}
     for values, architecture in members[:reach]:
@@ -33,9 +37,11 @@ def growth(scope: Range, formula: str, answers: list[Answer]) -> tuple[Exhibit, 
             series.values(), (value(formula, values), graph_bound(architecture)), strict=True
         ):
             if 0 < count < LARGEST_DRAWN:
-                counts[values[letter]] = float(count)
+                counts[int(value(Letter(letter), values))] = float(count)
     for (values, _), theorem, network in answers:
-        if (count := int(theorem["statement"]["pieces"])) < LARGEST_DRAWN:
-            series["witness" if network else "proved bound"] = {values[letter]: count}
+        if (count := theorem.statement.number) < LARGEST_DRAWN:
+            series["witness" if network else "proved bound"] = {
+                int(value(Letter(letter), values)): count
+            }
     differs = answers or series["claimed"] != series["bound from the graph"]
     return (Growth("The pieces against the bound", letter, series),) if differs else ()

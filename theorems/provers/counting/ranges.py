@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import product
 from typing import NamedTuple
 
 from graphs.architecture import Architecture
 from graphs.errors import InputError
-from theorems.claim import Json
-from theorems.language.families import Family, candidates
-from theorems.language.formulas import UndefinedError, Values, value
-from theorems.maxima.problem import stating
+from theorems.language.families import Family, varies
+from theorems.language.proofs import GraphForms, Theorem
+from theorems.language.statements import Count, CountKind
+from theorems.language.terms import TRUE, Condition, Letter, Number, Term, letters_of
+from theorems.language.values import UndefinedError, Values, holds, value
 from theorems.provers.bounds import piece_bound
 
 LARGEST_MEMBER = 400  # neurons
+LARGEST_CONSTANT = 9_999  # in a condition, near which sizes are listed
+
+# How far each letter runs when sizes are listed, by the number of letters.
+_REACH = {0: 0, 1: 64, 2: 12, 3: 5, 4: 3, 5: 2, 6: 2}
 
 
 class Member(NamedTuple):
@@ -36,8 +43,8 @@ class Range:
     """All members of ``family`` that meet ``where``. Each ``formula`` must have a value there."""
 
     family: Family
-    where: str
-    formulas: tuple[str, ...] = ()
+    where: Condition
+    formulas: tuple[Term, ...] = ()
 
     @cached_property
     def _listed(self) -> tuple[list[Member], list[Flaw]]:
@@ -65,10 +72,41 @@ class Range:
         """The small values at which a size or a formula has no meaning."""
         return self._listed[1]
 
-    def statement(self, kind: str, pieces: str) -> Json:
+    def statement(self, kind: CountKind, pieces: Term) -> Count:
         """A count for every member."""
-        where = {} if self.where == "True" else {"where": self.where}
-        return {"kind": kind, "architecture": str(self.family), "pieces": pieces, **where}
+        return Count(kind, self.family, pieces, self.where)
+
+
+def candidates(family: Family, where: Condition) -> Iterator[Values]:
+    """Small values of the letters that meet the condition, and those near its constants."""
+    names = letters_of(where, *family.sizes)
+    lists = [name for name in names if varies(Letter(name))]
+    fixed = [name for name in names if name not in lists]
+    constants = {part.value for part in where.walk() if isinstance(part, Number)}
+    near = {n + step for n in constants if n <= LARGEST_CONSTANT for step in (-1, 0, 1, 2)}
+    span = sorted({*range(_REACH.get(len(names), 1) + 1), *sorted(near)[-8:]} - {-1})
+    positive = [n for n in span if n > 0]
+    for numbers in product(*(positive if Letter(name) in family.sizes else span for name in fixed)):
+        base: Values = dict(zip(fixed, numbers, strict=True))
+        for sequences in _sequences(family, base, lists, positive):
+            if holds(where, values := {**base, **sequences}):
+                yield values
+
+
+def _sequences(family: Family, base: Values, names: list[str], span: list[int]) -> Iterator[Values]:
+    """Lists for the varying letters: all short ones of small numbers, and constant ones."""
+    if not names:
+        yield {}
+        return
+    repeats = value(family.repeats, base)
+    if repeats not in range(1, 5):
+        return
+    rows = list(product(span, repeat=len(names)))
+    chosen = {(row,) * repeats for row in rows}
+    if len(rows) ** repeats <= 50:
+        chosen |= set(product(rows, repeat=repeats))
+    for layers in sorted(chosen):
+        yield {name: [row[place] for row in layers] for place, name in enumerate(names)}
 
 
 @cache
@@ -77,18 +115,19 @@ def graph_bound(architecture: Architecture) -> int:
     return piece_bound(architecture.network())
 
 
-def about(architecture: Architecture, kind: str, pieces: int, proof: Json) -> Json:
-    """A theorem on one architecture."""
-    return stating(str(architecture), kind, pieces, proof)
+def bound_from_graph(architecture: Architecture) -> Theorem[Count]:
+    """That bound as a theorem."""
+    return Theorem(Count.of("at-most", architecture, graph_bound(architecture)), GraphForms())
 
 
-def by_architecture(theorems: list[Json], kind: str) -> dict[Architecture, Json]:
-    """Those of one kind that give a whole number for one named architecture."""
-    return {
-        Architecture.parse(statement["architecture"]): theorem
-        for theorem in theorems
-        if (statement := theorem["statement"])["kind"] == kind
-        and isinstance(statement["architecture"], str)
-        and "where" not in statement
-        and str(statement["pieces"]).isdigit()
-    }
+def by_architecture(
+    theorems: Iterable[Theorem[Count]], kind: CountKind
+) -> dict[Architecture, Theorem[Count]]:
+    """Those of one kind that give a whole number for one named architecture, with no condition."""
+    found = {}
+    for theorem in theorems:
+        family, pieces = theorem.statement.architecture, theorem.statement.pieces
+        is_plain = theorem.statement == Count(kind, family, pieces, TRUE)
+        if is_plain and isinstance(family, Family) and isinstance(pieces, Number):
+            found |= {} if family.letters() else {family.at({}): theorem}
+    return found

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import PiecewiseLinear, weighted_sum
 from graphs.network import Network
-from theorems.claim import Evidence, Json, denial
+from theorems.claim import Evidence
 from theorems.exhibits import Exhibit, Plot, Table
-from theorems.language.families import values_text
+from theorems.language.proofs import Recount
+from theorems.language.statements import Builds, Denial, Statement
+from theorems.language.values import values_text
 from theorems.provers.counting.ranges import Member
 
 MOST_DRAWN_PIECES, CLEAREST_PIECES = 400, 24
-RECOUNT = {"rule": "recount"}
 
 
 def _new_breakpoints(network: Network) -> Iterator[tuple[int, str, list[mpq]]]:
@@ -27,12 +27,19 @@ def _new_breakpoints(network: Network) -> Iterator[tuple[int, str, list[mpq]]]:
     functions: list[PiecewiseLinear] = []
     for node in network.nodes:
         sources = [functions[source] for source in node.sources]
-        before = weighted_sum(sources, node.weights, node.bias) if sources else None
-        before = before or PiecewiseLinear.affine(int(node.kind == "input"), node.bias)
+        if sources:
+            before = weighted_sum(sources, node.weights, node.bias)
+        else:
+            before = PiecewiseLinear.affine(1 if node.kind == "input" else 0, node.bias)
         functions.append(before.relu() if node.kind == "relu" else before)
         if node.kind == "relu":
             points = set(functions[-1].breakpoints) - set(before.breakpoints)
             yield node.layer, str(node.id), sorted(points)
+
+
+def _first_few(points: list[mpq]) -> str:
+    listed = ", ".join(map(str, points[:6]))
+    return f"{listed}, ..." if points[6:] else listed
 
 
 def diagnosis(network: Network) -> tuple[str, Table]:
@@ -54,10 +61,7 @@ def diagnosis(network: Network) -> tuple[str, Table]:
         remarks.append(f"the neurons of layer {layer} add {added} breakpoints")
     if lost := sorted(set(owners) - set(output_function(network).breakpoints)):
         remarks.append(f"the output loses {len(lost)} of them, first at $x = {lost[0]}$")
-    rows = [
-        (name, str(len(points)), ", ".join(map(str, points[:6])) + ", ..." * (len(points) > 6))
-        for _, name, points in neurons
-    ]
+    rows = [(name, str(len(points)), _first_few(points)) for _, name, points in neurons]
     table = Table("Where the printed neurons switch", ("neuron", "new breakpoints", "at x ="), rows)
     return "; ".join(remarks), table
 
@@ -71,11 +75,10 @@ class Attempt(NamedTuple):
     repaired: Network | None
 
 
-def _builds(attempt: Attempt, network: Network, count: int) -> Json:
+def _builds(attempt: Attempt, network: Network, count: int) -> Statement:
     """That the network keeps the promise, or that it does not."""
-    statement: Json = {"kind": "builds", "architecture": str(attempt.member.architecture)}
-    statement |= {"network": to_node_link(network), "pieces": attempt.promised}
-    return statement if count >= attempt.promised else denial(statement)
+    statement = Builds(attempt.member.architecture, network, attempt.promised)
+    return statement if count >= attempt.promised else Denial(statement)
 
 
 def _replay(attempt: Attempt, *, explain: bool) -> list[Evidence]:
@@ -93,11 +96,11 @@ def _replay(attempt: Attempt, *, explain: bool) -> list[Evidence]:
     if count < promised and repaired:
         functions["repaired"] = output_function(repaired)
         words += f". The repaired one has {functions['repaired'].pieces}"
-        repairs = [Evidence(_builds(attempt, repaired, functions["repaired"].pieces), RECOUNT)]
+        repairs = [Evidence(_builds(attempt, repaired, functions["repaired"].pieces), Recount())]
     if explain and max(function.pieces for function in functions.values()) <= MOST_DRAWN_PIECES:
         exhibits.insert(0, Plot(f"The construction for {member.architecture}", functions))
     statement = _builds(attempt, printed, count)
-    return [Evidence(statement, RECOUNT, words + ".", tuple(exhibits)), *repairs]
+    return [Evidence(statement, Recount(), words + ".", tuple(exhibits)), *repairs]
 
 
 def replays(attempts: list[Attempt]) -> list[Evidence]:

@@ -3,134 +3,134 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
-import sympy
-
 from graphs.architecture import Architecture
-from theorems.claim import Json
 from theorems.exhibits import Exhibit
 from theorems.language.families import Family, varies
-from theorems.language.formulas import latex, letters, normalise, to_sympy
+from theorems.language.proofs import Product, Proof, Recorded, Theorem
+from theorems.language.statements import Count
+from theorems.language.terms import ONE, Letter, Number, Term, letters_of, product, term
+from theorems.language.values import latex
+from theorems.maxima.problem import layers_of
 from theorems.provers.case_trees.table import case_table
-from theorems.provers.counting.ranges import Range, about, by_architecture, graph_bound
+from theorems.provers.counting.ranges import Range, bound_from_graph, by_architecture
+
+J = Letter("j")
 
 # The affine forms of neuron j of a group, and of a whole group of j. The verifier checks both.
-_FORMS = {"linked": ("j", "j * (j + 1) / 2"), "dense": ("2 ** (j - 1)", "2 ** j - 1")}
-_UNTIED = ("1", "j")
-RATIOS = ("1", "1 / 2", "2", "2 / 3", "3 / 2", "3", "4")
+_FORMS = {"nothing": (ONE, J), "link": (J, J * (J + 1) / 2), "mix": (2 ** (J - 1), 2**J - 1)}
+RATIOS = [term(Fraction(ratio)) for ratio in ("1", "1/2", "2", "2/3", "3/2", "3", "4")]
 
 
-class Proof(NamedTuple):
-    """A proposed proof of a claim's own statement."""
+class Argument(NamedTuple):
+    """A proposed proof of a claim's own statement, with what a reader is told of it."""
 
-    proof: Json
+    proof: Proof
     words: str
     exhibits: tuple[Exhibit, ...] = ()
 
 
-def ratios(scope: Range, formula: str) -> Sequence[str]:
+@dataclass(frozen=True)
+class LayerForms(Proof):
+    RULE = "layer-forms"
+    neuron: Term
+    group: Term
+    ratio: Term | None = None
+
+
+@dataclass(frozen=True)
+class LivePieces(Proof):
+    RULE = "live-pieces"
+    neuron: Term
+    group: Term
+
+
+def ratios(scope: Range, formula: Term) -> Sequence[Term]:
     """Constants by which a layer's factor may differ from the formula's, if factors vary."""
-    if not any(map(varies, scope.family.letters())):
+    if not varies(*scope.family.sizes):
         return RATIOS[:1]
-    if any(map(varies, letters(formula))):
-        return RATIOS
-    return [str(number) for number in range(2, 17)]
+    return RATIOS if varies(formula) else [Number(number) for number in range(2, 17)]
 
 
-def _forms_proof(kind: str, rule: str) -> Json:
-    neuron, group = _FORMS.get(kind, _UNTIED)
-    return {"rule": rule, "neuron": neuron, "group": group}
+def layer_factor(family: Family, place: int) -> Term:
+    """By how much a layer can multiply the pieces."""
+    group, width, chain = _FORMS[family.wiring.within][1], family.widths[place], family.group(place)
+    if family.wiring.within != "link" or chain == width:
+        return group.at({"j": width}) + 1
+    return width // chain * group.at({"j": chain}) + group.at({"j": width % chain}) + 1
 
 
-def layer_factor(family: Family, width: str) -> str:
-    """By how much a layer can multiply the pieces, as a formula."""
-    group = to_sympy(_FORMS.get(family.kind, _UNTIED)[1])
-    j, w, n = sympy.Symbol("j", real=True), sympy.Symbol("W"), sympy.Symbol("N")
-    chain = family.chain_of(width)
-    if family.kind != "linked" or chain == width:
-        return normalise(f"{group.subs(j, w)} + 1".replace("W", f"({width})"))
-    full, last = (str(group.subs(j, size)) for size in (n, w))
-    total = f"W // N * ({full}) + {last.replace('W', '(W % N)')} + 1"
-    return normalise(total.translate({ord("W"): f"({width})", ord("N"): f"({chain})"}))
-
-
-def derived(scope: Range) -> Json:
+def derived(scope: Range) -> Theorem[Count]:
     """The theorem that counting forms gives for a family whose repeated layers are all alike."""
     family = scope.family
-    factors = [f"({layer_factor(family, width)})" for width in family.head]
+    bound = product(layer_factor(family, place) for place in range(len(family.head)))
     if family.tail:
-        repeats = f"{family.layers} - {len(family.head)}"
-        factors.append(f"({layer_factor(family, family.tail)}) ** ({repeats})")
-    statement = scope.statement("at-most", normalise(" * ".join(factors)))
-    return {"statement": statement, "proof": _forms_proof(family.kind, "layer-forms")}
+        bound *= layer_factor(family, -1) ** family.repeats
+    return Theorem(scope.statement("at-most", bound), LayerForms(*_FORMS[family.wiring.within]))
 
 
-def by_forms(scope: Range, formula: str) -> Iterator[Proof]:
+def by_forms(scope: Range, formula: Term) -> Iterator[Argument]:
     """Proofs that need no search."""
     family = scope.family
-    neuron, group = map(latex, _FORMS.get(family.kind, _UNTIED))
+    neuron, group = _FORMS[family.wiring.within]
     words = "Where the layer before is affine, each neuron is one affine form."
-    if family.kind in _FORMS:
+    if family.wiring.within != "nothing":
         words = (
-            f"Where the layer before is affine, neuron $j$ of a group takes ${neuron}$ affine "
-            f"forms and a group of $j$ takes ${group}$, by induction on $j$."
+            f"Where the layer before is affine, neuron $j$ of a group takes ${latex(neuron)}$ "
+            f"affine forms and a group of $j$ takes ${latex(group)}$, by induction on $j$."
         )
-    cut = "adds at most one breakpoint" if family.inputs == "1" else "adds one hyperplane"
+    cut = "adds at most one breakpoint" if family.inputs == ONE else "adds one hyperplane"
+    words += f" Each form {cut}. Induction over the layers gives the bound."
     for ratio in ratios(scope, formula):
-        proof = _forms_proof(family.kind, "layer-forms") | {"ratio": ratio}
-        yield Proof(proof, f"{words} Each form {cut}. Induction over the layers gives the bound.")
-    if family.tail and not family.head and not letters(family.tail) and family.kind != "residual":
-        live = f"A layer turns it into at most {2 ** min(int(family.tail), 64) - 1} such"
-        yield Proof(
-            _forms_proof(family.kind, "live-pieces"),
-            f"Only a piece that is not constant can split. {live}, one for each pattern with a "
-            "neuron on, and no two constant pieces are adjacent.",
+        yield Argument(LayerForms(neuron, group, ratio), words)
+    if isinstance(family.tail, Number) and not family.head and family.kind != "residual":
+        live = 2 ** min(family.tail.value, 64) - 1
+        yield Argument(
+            LivePieces(neuron, group),
+            f"Only a piece that is not constant can split. A layer turns it into at most {live} "
+            "such, one for each pattern with a neuron on, and no two constant pieces are adjacent.",
         )
 
 
 def block_architectures(scope: Range, depth: int) -> tuple[list[Architecture], list[Architecture]]:
     """The head as one block, and tails of 1 to ``depth`` layers. Both empty if widths vary."""
     family = scope.family
-    if not family.tail or not scope.members or family.inputs != "1":
+    if not family.tail or not scope.members or family.inputs != ONE:
         return [], []
-    if letters(*(size for width in family.widths for size in (width, family.chain_of(width)))):
+    if letters_of(*replace(family, layers=None).sizes):
         return [], []
-    deepest, split = scope.members[-1].architecture, len(family.head)
-    head = (
-        [Architecture(family.kind, deepest.widths[:split], deepest.chains[:split])] if split else []
-    )
-    width, chain = int(family.tail), int(family.chain_of(family.tail))
-    chains = (chain,) if family.kind == "linked" else ()
-    return head, [Architecture(family.kind, (width,) * d, chains * d) for d in range(1, depth + 1)]
+    split = len(family.head)
+    deepest = replace(family, layers=Number(split + depth)).at({})
+    head = [layers_of(deepest, slice(split))] if split else []
+    return head, [layers_of(deepest, slice(split, split + d)) for d in range(1, depth + 1)]
 
 
-def by_product(head: list[Json], repeated: list[Json]) -> Proof:
+def by_product(head: list[Theorem[Count]], repeated: list[Theorem[Count]]) -> Argument:
     """The product rule, from bounds on the head and on 1, 2, ... of the repeated layers."""
-    facts = ", ".join(
-        f"{lemma['statement']['pieces']} for {lemma['statement']['architecture']}"
-        for lemma in head + repeated
-    )
+    lemmas = head + repeated
+    facts = ", ".join(f"{each.statement.pieces} for {each.statement.family}" for each in lemmas)
     tables = [
-        case_table(Architecture.parse(lemma["statement"]["architecture"]).network(), lemma["proof"])
-        for lemma in head + repeated
-        if lemma["proof"]["rule"] == "case-tree"
+        case_table(lemma.statement.family.at({}).network(), lemma.proof.data)
+        for lemma in lemmas
+        if isinstance(lemma.proof, Recorded)
     ]
-    return Proof(
-        {"rule": "product", "lemmas": head, "repeated": repeated},
+    return Argument(
+        Product(head, repeated),
         f"The pieces are at most {facts}. On each piece of the earlier layers the later ones are "
         "a network of one input, so these bounds multiply to cover every depth.",
         tuple(filter(None, tables)),
     )
 
 
-def by_lemmas(scope: Range, lemmas: list[Json]) -> Iterator[Proof]:
+def by_lemmas(scope: Range, lemmas: list[Theorem[Count]]) -> Iterator[Argument]:
     """The product rule on proved bounds for single architectures, and the graph's for the rest."""
     known = by_architecture(lemmas, "at-most")
-    head, tails = block_architectures(scope, max((len(a.widths) for a in known), default=0))
+    if not known:
+        return
+    head, tails = block_architectures(scope, max(len(each.widths) for each in known))
     if tails:
-        bounds = [
-            known.get(block) or about(block, "at-most", graph_bound(block), {"rule": "forms"})
-            for block in head + tails
-        ]
+        bounds = [known.get(block) or bound_from_graph(block) for block in head + tails]
         yield by_product(bounds[: len(head)], bounds[len(head) :])

@@ -22,7 +22,7 @@ from graphs.limits import MAX_SEARCH_EDGES, MAX_SEARCH_NEURONS, check_limit
 from graphs.network import Free, Network
 from graphs.partition.budget import Budget, StoppedError
 from graphs.rationals import ZERO, Interval
-from theorems.claim import Json, denial
+from theorems.maxima.problem import Json
 from theorems.provers.bounds import piece_bound
 from theorems.provers.representation.fitting import built_networks
 from theorems.provers.representation.plans import hidden_layers, identity
@@ -95,7 +95,9 @@ class Question:
 
     def impossible(self, reason: str, proof: Json) -> Outcome:
         return Outcome(
-            "impossible", reason, {"statement": denial(self.statement()), "proof": proof}
+            "impossible",
+            reason,
+            {"statement": {"kind": "not", "of": self.statement()}, "proof": proof},
         )
 
     def too_many(self, pieces: int, bound: int, proof: Json) -> Outcome:

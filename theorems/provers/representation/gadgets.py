@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import sympy
 
-from theorems.claim import Json
+from theorems.maxima.problem import Json
 
 
 def sweep(width: int) -> Json:

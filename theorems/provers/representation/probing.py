@@ -18,7 +18,7 @@ from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network, Value
 from graphs.rationals import ONE, ZERO
-from theorems.claim import Json
+from theorems.maxima.problem import Json
 from theorems.provers.solver import roundings, solve
 
 MAX_PATTERNS = 20_000  # on/off patterns, times probes

@@ -1,5 +1,1 @@
-"""The lecture "Approximation: Benefits of depth", in its own order and numbering."""
-
-from theorems.sources.lecture import pieces, squares, wedges
-
-CLAIMS = [*wedges.SHAPES, *pieces.CLAIMS, *wedges.SEPARATIONS, *squares.CLAIMS]
+"""The lecture "Approximation: Benefits of depth"."""

@@ -6,8 +6,8 @@ from itertools import pairwise
 from theorems.claims.analysis import Integral, Recurrence
 from theorems.claims.budgets import ErrorAtLeast
 from theorems.claims.holds import Holds
-from theorems.constructions.lecture import PRODUCT, SQUARE
 from theorems.exhibits import Diagram, Exhibit, Plot, Table
+from theorems.sources.lecture.networks import PRODUCT, SQUARE
 from theorems.sources.lecture.pieces import ANY_BUDGET, COUNTING
 from theorems.sources.lecture.wedges import (
     DOUBLING,
@@ -52,7 +52,7 @@ RELU_INTEGRAL = Integral(
     reals="x",
     cuts=["relu(x)"],
     stretches=["2 * (x - b)"],
-    doubtful={"x": -1},
+    counterexample={"x": -1},
     text=f"{_INTEGRAL} for every $x$.",
     note="Our copy puts no condition on $x$. The lecture uses the formula on $[0, 1]$ only, where "
     "it is true.",
@@ -63,7 +63,7 @@ RELU_INTEGRAL_FROM_ZERO = replace(
     RELU_INTEGRAL,
     id="lecture.square-integral.nonnegative",
     where="x >= 0",
-    doubtful={},
+    counterexample={},
     text=rf"{_INTEGRAL} for $x \ge 0$.",
     note="",
     argument="The integrand is $2(x - b)$ up to $b = x$, and 0 from there on.",

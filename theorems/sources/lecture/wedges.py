@@ -9,8 +9,9 @@ from theorems.claims.analysis import Integral, Recurrence
 from theorems.claims.budgets import BudgetAtMost, ErrorAtLeast
 from theorems.claims.counts import AtMost
 from theorems.claims.holds import Holds
-from theorems.constructions.lecture import WEDGE, Loop
 from theorems.exhibits import Diagram, Exhibit, Plot
+from theorems.provers.loops import Loop
+from theorems.sources.lecture.networks import WEDGE
 from theorems.sources.lecture.pieces import COUNTING, WIDTHS
 
 UNIT = "0 <= x <= 1"

@@ -4,7 +4,7 @@ from theorems.claim import Claim
 from theorems.claims.counts import AtMost
 from theorems.claims.holds import Holds
 from theorems.claims.tally import Tally, bends
-from theorems.constructions.stacking import IDENTITY
+from theorems.provers.stacking import IDENTITY
 
 PLAIN, PAIRS = "feedforward:w_i,layers=k", "linked:w_i,layers=k"
 CHAINS, EVEN = f"{PAIRS},chain=n_i", "w_i % 2 == 0"
@@ -50,7 +50,7 @@ CLAIMS: list[Claim] = [
         "links.remark-1.doubling",
         [("g",), ("f", "relu", "g")],
         "f_breaks + 1 < 2 * (g_breaks + 1)",
-        doubtful={"g": IDENTITY},
+        counterexample={"g": IDENTITY},
         text="A ReLU cannot double the pieces of a function.",
         note="An aside in the remark, whose point, that theorem 4 is sharper, is unaffected. It "
         "fails only for functions of one or two pieces, though no certificate says so: an inner "
@@ -84,7 +84,7 @@ CLAIMS: list[Claim] = [
         "links.section-4.linked-pair",
         [("g1",), ("g2",), ("f1", "relu", "g1"), ("h", "g2 - f1"), ("f2", "relu", "h")],
         "new <= 3 * w + 3",
-        counts={"w": bends("g1", "g2"), "new": f"{bends('f1', 'f2')} and not {bends('g1', 'g2')}"},
+        counts={"w": bends("g1", "g2"), "new": bends("f1", "f2") & ~bends("g1", "g2")},
         pointwise=[
             {"w": 1, "g1_breaks": -1},
             {"w": 1, "g1_roots": 1, "h_breaks": -1},

@@ -1,36 +1,51 @@
 """The paper's sawtooth, its lemmas on one neuron and one pair, its gating formula and its table."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 from graphs.formats.layered import from_layered
-from theorems.claim import Evidence, Lemmas
+from theorems.claim import Inquiry, Rounds
 from theorems.claims.holds import Holds
 from theorems.claims.tally import Tally, bends, lone_zero
 from theorems.exhibits import Table
-from theorems.language import formulas
+from theorems.language.reading import formula
+from theorems.language.terms import (
+    Condition,
+    Letter,
+    Operation,
+    Term,
+    all_of,
+    call,
+    choice,
+    letters_named,
+    total,
+)
+from theorems.language.values import latex, value
+
+a, b, n, N, w, new, zeros = letters_named("a b n N w new zeros")
 
 # Notation 3
 
+_LAP = (b - a) / N
 
-def _printed_lap(lap: str) -> str:
+
+def _printed_lap(lap: Term) -> Term:
     """A lap's formula, at the point where laps n and n + 1 meet."""
-    return f"(1 if ({lap}) % 2 == 1 else -1) * (n * (b - a)/N - ({lap} - 1) * (b - a)/N)"
+    return choice(1, (lap % 2).equals(1), -1) * (n * _LAP - (lap - 1) * _LAP)
 
 
-def _mended_lap(lap: str) -> str:
+def _mended_lap(lap: Term) -> Term:
     """The same, of a lap that falls from where the one before it ends."""
-    x = "(a + n * (b - a)/N)"
-    rising, falling = f"{x} - a - ({lap} - 1) * (b - a)/N", f"({lap}) * (b - a)/N - ({x} - a)"
-    return f"({rising} if ({lap}) % 2 == 1 else {falling})"
+    x = a + n * _LAP
+    return choice(x - a - (lap - 1) * _LAP, (lap % 2).equals(1), lap * _LAP - (x - a))
 
 
 SAWTOOTH = Holds(
     "links.notation-3",
-    f"{_printed_lap('n')} == {_printed_lap('n + 1')}",
+    _printed_lap(n).equals(_printed_lap(n + 1)),
     where="a < b and 1 <= n < N",
     reals="a b",
     text=r"The $N$-sawtooth on $[a, b]$ is the function that equals $(-1)^{n-1}(x - (n - 1)\tau)$ "
@@ -43,7 +58,7 @@ SAWTOOTH = Holds(
 CONTINUOUS_SAWTOOTH = replace(
     SAWTOOTH,
     id="links.notation-3.continuous",
-    holds=f"{_mended_lap('n')} == {_mended_lap('n + 1')}",
+    holds=_mended_lap(n).equals(_mended_lap(n + 1)),
     text=r"Take $x - a - (n - 1)\tau$ on lap $n$ for odd $n$, and $n\tau - (x - a)$ for even $n$. "
     "These laps have the printed slopes, and they agree where they meet.",
     note="The laps also start at $a$. The printed ones start at 0, whatever $a$ is.",
@@ -59,10 +74,14 @@ _AT_LEAST = (
 )
 
 
-def _bound_and_iff(most: str, enough: str) -> str:
+def _bound_and_iff(most: Term, enough: Condition) -> Condition:
     """At most so many breakpoints are new, and just so many if and only if zeros are enough."""
-    enough = f"({enough.format(most)})"
-    return f"new <= {most} and (new != {most} or {enough}) and (new == {most} or not {enough})"
+    return (new <= most) & (new.differs(most) | enough) & (new.equals(most) | ~enough)
+
+
+def _with_exactly(most: Term, flat: str) -> Condition:
+    """The lemma, read with exactly so many zeros. ``flat`` counts the pieces that are zero."""
+    return _bound_and_iff(most, Letter(flat).equals(0) & zeros.equals(most))
 
 
 _LEMMA_3 = (
@@ -73,8 +92,8 @@ _LEMMA_3 = (
 ONE_NEURON = Tally(
     "links.lemma-3",
     [("g",), ("f", "relu", "g")],
-    _bound_and_iff("w + 1", "g_flat == 0 and zeros == {}"),
-    counts={"w": bends("g"), "new": f"{bends('f')} and not {bends('g')}", "zeros": lone_zero("g")},
+    _with_exactly(w + 1, "g_flat"),
+    counts={"w": bends("g"), "new": bends("f") & ~bends("g"), "zeros": lone_zero("g")},
     pointwise=[
         {"w": 1, "g_breaks": -1},
         {"zeros": 1, "new": -1},
@@ -87,16 +106,16 @@ ONE_NEURON = Tally(
 )
 
 
-def _readings(lemma: Tally, text: str, most: str, flat: str) -> list[Tally]:
+def _readings(lemma: Tally, text: str, most: Term, flat: str) -> list[Tally]:
     """The lemma's "if and only if" with at least so many zeros, and with only the isolated ones."""
     unknown = [name for name, *definition in lemma.functions if not definition]
-    count = formulas.latex(most)
+    count = latex(most)
 
     at_least = replace(
         lemma,
         id=f"{lemma.id}.at-least",
-        holds=_bound_and_iff(most, f"{flat} > 0 or zeros >= {{}}"),
-        doubtful=dict.fromkeys(unknown, _ZERO),
+        holds=_bound_and_iff(most, (Letter(flat) > 0) | (zeros >= most)),
+        counterexample=dict.fromkeys(unknown, _ZERO),
         text=text % f"at least ${count}$ zeros",
         note=_AT_LEAST,
         argument="Take the zero function throughout, with $w = 0$. Every point is a zero, and "
@@ -105,7 +124,7 @@ def _readings(lemma: Tally, text: str, most: str, flat: str) -> list[Tally]:
     isolated = replace(
         lemma,
         id=f"{lemma.id}.isolated",
-        holds=_bound_and_iff(most, "zeros >= {}"),
+        holds=_bound_and_iff(most, zeros >= most),
         text=text % f"at least ${count}$ isolated zeros",
         note="",
     )
@@ -121,10 +140,10 @@ _LEMMA_5 = (
 LINKED_PAIR = Tally(
     "links.lemma-5",
     [("g1",), ("g2",), ("f1", "relu", "g1"), ("h", "g2 - f1"), ("f2", "relu", "h")],
-    _bound_and_iff("2*w + 2", "h_flat == 0 and zeros == {}"),
+    _with_exactly(2 * w + 2, "h_flat"),
     counts={
         "w": bends("g1", "g2"),
-        "new": f"{bends('f2')} and not {bends('g2', 'f1')}",
+        "new": bends("f2") & ~bends("g2", "f1"),
         "zeros": lone_zero("h"),
     },
     pointwise=[
@@ -142,7 +161,7 @@ LINKED_PAIR = Tally(
 LINKED_PAIR_SUMMED = replace(
     LINKED_PAIR,
     id="links.lemma-5.summed",
-    holds=_bound_and_iff("2*(g1_breaks + g2_breaks) + 2", "h_flat == 0 and zeros == {}"),
+    holds=_with_exactly(formula("2*(g1_breaks + g2_breaks) + 2"), "h_flat"),
     pointwise=[*LINKED_PAIR.pointwise, {"g1_breaks": 1, "g2_breaks": 1, "w": -1}],
     text=LINKED_PAIR.text.replace(" together,", " together, where a shared one counts twice,"),
     note=_EXACTLY,
@@ -192,13 +211,14 @@ class Row(NamedTuple):
     feedforward: str
     linked: str
 
-    def recount(self) -> str:
+    def recount(self) -> Term:
         """The formula for the weights and biases of the shape."""
-        return " + ".join(f"({m} + 1) * {n}" for m, n in pairwise(self.shape.split("-")))
+        widths = map(formula, self.shape.split("-"))
+        return total(Operation("*", before + 1, after) for before, after in pairwise(widths))
 
-    def gain(self) -> str:
+    def gain(self) -> Term:
         """The formula for what the links gain."""
-        return f"{self.linked} - {self.feedforward}"
+        return formula(self.linked) - formula(self.feedforward)
 
 
 TABLE_1 = [
@@ -213,50 +233,43 @@ TABLE_1 = [
 ]
 
 
-def _value(formula: str) -> float:
-    return float(formulas.value(formulas.normalise(formula), {}))
+def _from_table(column: str) -> Callable[[Holds, Inquiry], Rounds]:
+    """Evidence for a claim on the table's own figures, which lists one column as it works out."""
+    return partial(_with_column, column)
 
 
-@dataclass(frozen=True)
-class _OfTable(Holds):
-    """A claim on the table's own figures, which lists one ``column`` as it works out."""
-
-    column: str = "gain"
-
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        header = ["shape", "parameters", "recounted", "feedforward", "linked", "gain"]
-        rows = [
-            [
-                *(row.shape, str(row.parameters), f"{_value(row.recount()):.0f}"),
-                *(row.feedforward, row.linked, f"{_value(row.gain()):.2f}"),
-            ]
-            for row in TABLE_1
+def _with_column(column: str, claim: Holds, inquiry: Inquiry) -> Rounds:
+    header = ["shape", "parameters", "recounted", "feedforward", "linked", "gain"]
+    rows = [
+        [
+            *(row.shape, str(row.parameters), str(value(row.recount(), {}))),
+            *(row.feedforward, row.linked, f"{float(value(row.gain(), {})):.2f}"),
         ]
-        table = Table("Table 1, with two columns worked out from it", header, rows)
-        column = ", ".join(f"{row[header.index(self.column)]} for {row[0]}" for row in rows)
-        words = f"By exact arithmetic on the table ({self.column}): {column}."
-        for offered in super().evidence(lemmas):
-            yield [evidence._replace(words=words, exhibits=(table,)) for evidence in offered]
-
-
-def _extreme(function: str, terms: Iterable[str]) -> str:
-    return reduce(lambda one, other: f"{function}({one}, {other})", terms)
+        for row in TABLE_1
+    ]
+    table = Table("Table 1, with two columns worked out from it", header, rows)
+    listed = ", ".join(f"{row[header.index(column)]} for {row[0]}" for row in rows)
+    words = f"By exact arithmetic on the table ({column}): {listed}."
+    for offered in claim.evidence(inquiry):
+        yield [evidence._replace(words=words, exhibits=(table,)) for evidence in offered]
 
 
 _GAINS = [row.gain() for row in TABLE_1]
+_LEAST, _GREATEST = (reduce(partial(call, name), _GAINS) for name in ("min", "max"))
 _FIGURES = "This checks the text against the table. It does not repeat the experiment."
 
-PARAMETERS = _OfTable(
+PARAMETERS = Holds(
     "links.table-1.parameters",
-    " and ".join(f"{row.recount()} == {row.parameters}" for row in TABLE_1),
-    column="recounted",
+    all_of(row.recount().equals(row.parameters) for row in TABLE_1),
+    by=_from_table("recounted"),
     text="Each of the eight shapes of table 1 has the printed number of weights and biases.",
     note="A link has the fixed weight $-1$, so one count serves both kinds of network.",
 )
 
-LEAST_GAIN = _OfTable(
+LEAST_GAIN = Holds(
     "links.table-1.gains",
-    f"{_extreme('min', _GAINS)} == 1.68",
+    _LEAST.equals(formula("1.68")),
+    by=_from_table("gain"),
     text="The least gain of a linked network over its feedforward twin in table 1 is 1.68 points.",
     note=_FIGURES,
 )
@@ -264,22 +277,24 @@ LEAST_GAIN = _OfTable(
 TRUE_LEAST_GAIN = replace(
     LEAST_GAIN,
     id="links.table-1.gains.least",
-    holds=f"{_extreme('min', _GAINS)} == {_GAINS[-1]} == 1.09",
+    holds=_LEAST.equals(_GAINS[-1]) & _LEAST.equals(formula("1.09")),
     text="The least gain in table 1 is 1.09 points, for 22-64-64-2. So the links gain in each row.",
 )
 
 GREATEST_GAIN = replace(
     LEAST_GAIN,
     id="links.table-1.gains.greatest",
-    holds=f"{_extreme('max', _GAINS)} == {_GAINS[5]} == 2.66",
+    holds=_GREATEST.equals(_GAINS[5]) & _GREATEST.equals(formula("2.66")),
     text="The greatest gain in table 1 is 2.66 points, for 22-16-16-2.",
 )
 
 SHALLOW_GAINS = replace(
     LEAST_GAIN,
     id="links.table-1.gains.shallow",
-    holds=" and ".join(f"{TABLE_1[n].linked} > {TABLE_1[n + 3].feedforward}" for n in (1, 2, 3)),
-    column="linked",
+    holds=all_of(
+        formula(TABLE_1[row].linked) > formula(TABLE_1[row + 3].feedforward) for row in (1, 2, 3)
+    ),
+    by=_from_table("linked"),
     text="In table 1, the linked 22-16-2, 22-32-2 and 22-64-2 beat the feedforward 22-8-8-2, "
     "22-16-16-2 and 22-32-32-2.",
     note="Our copy names the last shape 22-32-2, where two hidden layers are meant. " + _FIGURES,
@@ -289,9 +304,9 @@ CLAIMS = [
     SAWTOOTH,
     CONTINUOUS_SAWTOOTH,
     ONE_NEURON,
-    *_readings(ONE_NEURON, _LEMMA_3, "w + 1", "g_flat"),
+    *_readings(ONE_NEURON, _LEMMA_3, w + 1, "g_flat"),
     LINKED_PAIR,
-    *_readings(LINKED_PAIR, _LEMMA_5, "2*w + 2", "h_flat"),
+    *_readings(LINKED_PAIR, _LEMMA_5, 2 * w + 2, "h_flat"),
     LINKED_PAIR_SUMMED,
     GATING,
     GATING_SUBTRACTED,

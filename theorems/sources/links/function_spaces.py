@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import sympy
 
-from theorems.claim import Claim, Evidence, Lemmas
+from theorems.claim import Claim
+from theorems.claims.holds import Holds
 from theorems.claims.includes import Includes, Universal
 from theorems.exhibits import Table
-from theorems.language import formulas
+from theorems.language.reading import condition
+from theorems.language.terms import letters_named, relu
+from theorems.language.values import latex
 from theorems.provers.representation.gadgets import pair_cases
 
 
@@ -20,55 +21,50 @@ def _linked_parameters() -> Table:
     for case in pair_cases(2):
         read_out = list(old * sympy.Matrix(case.mixes))[:2]
         values = map(sympy.latex, [*case.layer[0], *case.layer[1], *read_out])
-        when = formulas.latex(formulas.normalise(case.when))
+        when = latex(condition(case.when))
         rows.append([f"${text}$" for text in (when, *values)])
     names = [rf"$\tilde {name}$" for name in ("a_1", "b_1", "a_2", "b_2", "c_1", "c_2")]
     return Table("The linked pair's parameters. The output's bias stays.", ["case", *names], rows)
 
 
-class _Lemma9(Includes):
-    def replays(self) -> list[Evidence]:
-        # The linked slopes are any 0 < s1 < s2.
-        first = "relu(s1*x + b1/a1*s1)"
-        second = f"relu(s2*x + b2/a2*s2 - {first})"
-        linked = f"(c1*a1 + c2*a2 - c2*a2/s2*(s2 - s1))/s1*{first} + c2*a2/s2*{second}"
-        plain = "c1*relu(a1*x + b1) + c2*relu(a2*x + b2)"
-        reals = ["a1", "a2", "b1", "b2", "c1", "c2", "s1", "s2", "x"]
-
-        def replay(relation: str, where: str, words: str) -> Evidence:
-            holds = f"{linked} {relation} {plain}"
-            statement = {"kind": "arithmetic", "holds": holds, "where": where, "reals": reals}
-            return Evidence(statement, {"rule": "arithmetic"}, words)
-
-        sample = "s1 == 1 and s2 == 2 and c1 == 1 and c2 == 1"
-        return [
-            replay(
-                "==",
-                "a1 > 0 and a2 > 0 and -b2/a2 <= -b1/a1 and 0 < s1 < s2",
-                "The printed formulas hold wherever the proof applies them, for $a_1, a_2 > 0$ "
-                "with neuron 2 bending first, and also when the breakpoints tie. The other order "
-                "and the other sign need a swap and a mirror image, which the proof passes over as "
-                "no loss of generality.",
-            ),
-            replay(
-                "!=",
-                f"{sample} and a1 == 1 and a2 == 1 and b1 == 0 and b2 == -1 and x == 1",
-                r"Without the swap they miss $\sigma(x) + \sigma(x - 1)$ at $x = 1$.",
-            ),
-            replay(
-                "!=",
-                f"{sample} and a1 == -1 and a2 == -1 and b1 == 1 and b2 == 0 and x == -1",
-                r"Without the mirror they miss $\sigma(1 - x) + \sigma(-x)$ at $x = -1$.",
-            ),
-        ]
-
-
-class _Unsettled(Includes):
-    def evidence(self, lemmas: Lemmas) -> Iterator[list[Evidence]]:
-        return iter(())
+def _printed_formulas() -> list[Holds]:
+    """Where lemma 9's own formulas give the plain pair. The linked slopes are any 0 < s1 < s2."""
+    reals = "a1 a2 b1 b2 c1 c2 s1 s2 x"
+    a1, a2, b1, b2, c1, c2, s1, s2, x = letters_named(reals)
+    first = relu(s1 * x + b1 / a1 * s1)
+    second = relu(s2 * x + b2 / a2 * s2 - first)
+    linked = (c1 * a1 + c2 * a2 - c2 * a2 / s2 * (s2 - s1)) / s1 * first + c2 * a2 / s2 * second
+    plain = c1 * relu(a1 * x + b1) + c2 * relu(a2 * x + b2)
+    sample = condition("s1 == 1 and s2 == 2 and c1 == 1 and c2 == 1")
+    return [
+        Holds(
+            "in order",
+            linked.equals(plain),
+            "a1 > 0 and a2 > 0 and -b2/a2 <= -b1/a1 and 0 < s1 < s2",
+            reals,
+            text="The printed formulas hold wherever the proof applies them, for $a_1, a_2 > 0$ "
+            "with neuron 2 bending first, and also when the breakpoints tie. The other order "
+            "and the other sign need a swap and a mirror image, which the proof passes over as "
+            "no loss of generality.",
+        ),
+        Holds(
+            "not swapped",
+            linked.differs(plain),
+            sample & condition("a1 == 1 and a2 == 1 and b1 == 0 and b2 == -1 and x == 1"),
+            reals,
+            text=r"Without the swap they miss $\sigma(x) + \sigma(x - 1)$ at $x = 1$.",
+        ),
+        Holds(
+            "not mirrored",
+            linked.differs(plain),
+            sample & condition("a1 == -1 and a2 == -1 and b1 == 1 and b2 == 0 and x == -1"),
+            reals,
+            text=r"Without the mirror they miss $\sigma(1 - x) + \sigma(-x)$ at $x = -1$.",
+        ),
+    ]
 
 
-LEMMA_9 = _Lemma9(
+LEMMA_9 = Includes(
     "links.lemma-9",
     "feedforward:2",
     "linked:2",
@@ -76,6 +72,7 @@ LEMMA_9 = _Lemma9(
     text=r"If $a_1 a_2 > 0$, then $c_1 \sigma(a_1 x + b_1) + c_2 \sigma(a_2 x + b_2) + d$ is also "
     "the function of a linked pair.",
     exhibits=(_linked_parameters(),),
+    printed=_printed_formulas(),
 )
 
 _PLAIN = "feedforward:w,v_i,...,layers=k"
@@ -95,11 +92,12 @@ THEOREM_10_ONE_PAIR = Includes(
     note="This is what the printed proof argues. That proof leaves out neurons of slope 0, and the "
     "certificate covers them.",
 )
-THEOREM_10_EVERY_PAIR = _Unsettled(
+THEOREM_10_EVERY_PAIR = Includes(
     "links.theorem-10.every-pair",
     _PLAIN,
     _FIRST_LINKED,
     "w > 2",
+    tries=0,
     text=_SAME_FUNCTION + "all its neurons linked in pairs, as in notation 2.",
     note="Only the last pair of an even width is open. The printed argument fails if three "
     "neurons face right and one, bending right of them, faces left. Yet z3 found other linked "

@@ -1,35 +1,31 @@
 """The paper's constructions: networks with many pieces."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
 from graphs.architecture import Architecture
 from graphs.convert import to_graph
-from theorems.claim import Claim, Lemmas
+from theorems.claim import Claim, Inquiry, Rounds
 from theorems.claims.counts import Attains, Sawtooth
 from theorems.claims.holds import Holds
-from theorems.constructions import layers, links
-from theorems.constructions.stacking import rescaled, stacked
-from theorems.provers.counting.blocks import part
-from theorems.provers.counting.ranges import Range
-from theorems.provers.counting.upper import Proof
+from theorems.provers.counting.blocks import Orbit, Part
+from theorems.provers.counting.upper import Argument
+from theorems.provers.stacking import rescaled, stacked
+from theorems.sources.links import layers, networks
 from theorems.sources.links.bounds import EVEN, PAIRS, PLAIN
 
 
-class _Trapezoids(Attains):
-    """Proved by following the repaired step, whose count is exact, and not by any better block."""
-
-    def proofs(self, scope: Range, lemmas: Lemmas, depth: int, seconds: float) -> Iterator[Proof]:
-        one, two = Architecture("linked", (2,)), Architecture("linked", (2, 2))
-        start = rescaled(stacked(layers.trapezoid_start(), two), 8)
-        step = rescaled(layers.trapezoid_step(Fraction(1), repaired=True), 4)
-        yield Proof(
-            {"rule": "orbit", "start": part(start, two), "block": part(step, one), "growth": 3},
-            r"With $g_2 = 2f + c$ and the output $f_1/4 + f_2 - 3c/4$, the step maps the shape to "
-            "three copies of itself. Its tally of corners triples in each layer, which gives the "
-            "count for every $k$.",
-        )
+def _following_the_step(claim: Attains, _: Inquiry) -> Rounds:
+    """A proof by the repaired step, whose count is exact, and not by any better block."""
+    one, two = Architecture("linked", (2,)), Architecture("linked", (2, 2))
+    start = rescaled(stacked(layers.trapezoid_start(), two), 8)
+    step = rescaled(layers.trapezoid_step(Fraction(1), repaired=True), 4)
+    words = (
+        r"With $g_2 = 2f + c$ and the output $f_1/4 + f_2 - 3c/4$, the step maps the shape to "
+        "three copies of itself. Its tally of corners triples in each layer, which gives the "
+        "count for every $k$."
+    )
+    yield claim.offered([Argument(Orbit(Part(two, start), Part(one, step), growth=3), words)])
 
 
 PROPOSITION_2 = Sawtooth(
@@ -37,7 +33,7 @@ PROPOSITION_2 = Sawtooth(
     PAIRS,
     "prod(3 * w_i / 2)",
     EVEN,
-    construction=lambda k, w_i: links.proposition_2(w_i),
+    construction=lambda k, w_i: networks.proposition_2(w_i),
     text=r"With even widths and linked pairs, a network computes a sawtooth of "
     r"$\prod_i (3 w_i / 2)$ pieces on $[0, 1]$.",
     note="The widths are even, as notation 2 needs.",
@@ -55,7 +51,7 @@ THEOREM_16 = Attains(
     "links.theorem-16",
     "linked:w,chain=all",
     "(w + 1) * w / 2 + 1",
-    construction=links.theorem_16,
+    construction=networks.theorem_16,
     text="One fully linked layer of width $w$ reaches $(w+1)w/2 + 1$ pieces.",
     note="The paper asks for slopes that are small enough. Here each is $1/(4j+4)$ of the last.",
 )
@@ -97,21 +93,22 @@ CLAIMS: list[Claim] = [
         "linked:w1,w2",
         "(3 * w1 / 2 + 1) * (3 * w2 / 2 + 1)",
         "w1 >= 6 and w2 >= 4 and w1 % 2 == 0 and w2 % 2 == 0",
-        construction=partial(links.proposition_1, repaired=False),
-        repair=links.proposition_1,
+        construction=partial(networks.proposition_1, repaired=False),
+        repair=networks.proposition_1,
         text=r"Two linked layers of even widths $w_1 \ge 6$ and $w_2 \ge 4$ reach "
         r"$(3 w_1 / 2 + 1)(3 w_2 / 2 + 1)$ pieces.",
         note="The repair raises the biases of neurons 3 and 4 from 2 and 2 to 4 and 3. The first "
         "layer then has its 10 pieces, and all cross the band from $-13/2$ to $-6$.",
     ),
     PROPOSITION_2,
-    _Trapezoids(
+    Attains(
         "links.proposition-3.linked",
         "linked:2,layers=k",
         _TRAPEZOIDS,
         "k >= 2",
-        construction=partial(links.proposition_3, repaired=False),
-        repair=links.proposition_3,
+        construction=partial(networks.proposition_3, repaired=False),
+        repair=networks.proposition_3,
+        by=_following_the_step,
         text=r"For $k \ge 2$, $k$ linked layers of width 2 reach $7 \cdot 3^{k-2} + 2$ pieces.",
         note="The paper gives no range for $k$; its construction starts at 2.",
     ),
@@ -129,8 +126,8 @@ CLAIMS: list[Claim] = [
         "feedforward:w1,w2",
         "(w1 + 1) * (w2 + 1)",
         "w1 >= 3 and w2 >= 2",
-        construction=partial(links.proposition_4, repaired=False),
-        repair=links.proposition_4,
+        construction=partial(networks.proposition_4, repaired=False),
+        repair=networks.proposition_4,
         text=r"Two feedforward layers of widths $w_1 \ge 3$ and $w_2 \ge 2$ reach "
         r"$(w_1 + 1)(w_2 + 1)$ pieces.",
         note=r"The repair changes one constant: the first neuron is $\sigma(2x)$ for $\sigma(3x)$.",
@@ -140,7 +137,7 @@ CLAIMS: list[Claim] = [
         "feedforward:w,3,...,layers=k",
         "(w + 1) * 4**(k - 1)",
         "k >= 2",
-        construction=partial(links.proposition_5, repaired=False),
+        construction=partial(networks.proposition_5, repaired=False),
         constructed_for="w >= 3",
         text=r"A first layer of any width $w$ and $k - 1 \ge 1$ layers of width 3 reach "
         r"$(w + 1) \cdot 4^{k-1}$ pieces.",
@@ -154,8 +151,8 @@ CLAIMS: list[Claim] = [
         "feedforward:w,3,...,layers=k",
         "(w + 1) * 4**(k - 1)",
         "k >= 2 and w >= 3",
-        construction=partial(links.proposition_5, repaired=False),
-        repair=links.proposition_5,
+        construction=partial(networks.proposition_5, repaired=False),
+        repair=networks.proposition_5,
         text=r"For $w \ge 3$, a first layer of width $w$ and $k - 1 \ge 1$ layers of width 3 reach "
         r"$(w + 1) \cdot 4^{k-1}$ pieces.",
         note=r"The repair takes proposition 4's repaired first layer, and in each later layer "
@@ -166,7 +163,7 @@ CLAIMS: list[Claim] = [
         "links.theorem-17",
         "linked:4,layers=k,chain=all",
         "9**k",
-        construction=links.theorem_17,
+        construction=networks.theorem_17,
         block=to_graph(layers.chain_of_four()),
         text="$k$ fully linked layers of width 4 reach $9^k$ pieces.",
         note=_HIDDEN.format("links.theorem-17"),
@@ -184,8 +181,8 @@ CLAIMS: list[Claim] = [
         "links.theorem-18",
         "linked:3,layers=k,chain=all",
         "5**k",
-        construction=partial(links.theorem_18, repaired=False),
-        repair=links.theorem_18,
+        construction=partial(networks.theorem_18, repaired=False),
+        repair=networks.theorem_18,
         block=to_graph(layers.chain_of_three(repaired=True)),
         text="$k$ fully linked layers of width 3 reach $5^k$ pieces.",
         note="The printed layer crosses a level at most 3 times, and the printed shift leaves 1. "
@@ -216,7 +213,7 @@ CLAIMS: list[Claim] = [
         "links.theorem-19.tight",
         "residual:1,layers=k",
         "2**k",
-        construction=links.theorem_19,
+        construction=networks.theorem_19,
         block=to_graph(layers.fold()),
         text="$k$ residual blocks of one neuron reach $2^k$ pieces.",
     ),

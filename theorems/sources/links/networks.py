@@ -14,8 +14,7 @@ from graphs.convert import Graph, to_graph
 from graphs.errors import InputError
 from graphs.limits import MAX_NEURONS, check_limit
 from graphs.network import Network
-from theorems.constructions import layers
-from theorems.constructions.stacking import (
+from theorems.provers.stacking import (
     IDENTITY,
     Neuron,
     at_best_level,
@@ -25,6 +24,7 @@ from theorems.constructions.stacking import (
     stacked,
     with_generic_output,
 )
+from theorems.sources.links import layers
 
 SCALE = 10**4  # the "sufficiently large" factor of theorems 17 and 18
 

@@ -13,6 +13,7 @@ from theorems import Holds
         ("2^k >= k^2", "k >= 4"),
         ("x*y <= ((x + y)/2)**2", "True", "x, y"),
         ("k*k >= k",),
+        ("x >= 1", "x == y**2 + 1"),
         ("0.1 + 0.2 = 0.3",),
     ],
 )
@@ -29,6 +30,8 @@ def test_proved(parts):
         (("k*k >= k", "True", ["k"]), "refuted", {"k": "1/2"}),
         (("k >= 0",), "refuted", {"k": "-1"}),
         (("m + n < 300", "m > 100, n > 100"), "refuted", {"m": "101", "n": "199"}),
+        (("x*y != 42", "x > 1 and y > x", "x y"), "refuted", {"x": "6", "y": "7"}),
+        (("1013*x != 1000", "True", "x"), "refuted", {"x": "1000/1013"}),
         (("1 + 1 == 3",), "refuted", {}),
         (("1/(k - 3) < 5", "k >= 1"), "ill-posed", {"k": "3"}),
     ],
@@ -59,8 +62,9 @@ def test_words_say_what_the_letters_range_over():
         (("x > 1", "True", "y"), "in no formula"),
         (("print(k) > 1",), "is not a number"),
         (("prod(k) > 1",), "prod"),
+        (("k > 1", "K >= 3"), "names K"),
     ],
 )
 def test_bad_input_names_the_claim(parts, message):
-    with pytest.raises(InputError, match=f"claim 'mine'.*{message}"):
+    with pytest.raises(InputError, match=f"claim mine.*{message}"):
         Holds("mine", *parts)

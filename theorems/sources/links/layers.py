@@ -3,7 +3,7 @@
 from fractions import Fraction as F
 
 from graphs.network import Network
-from theorems.constructions.stacking import Neuron, Number, layer
+from theorems.provers.stacking import Neuron, Number, layer
 
 
 def pairs(neurons: list[Neuron], bias: Number = 0) -> Network:

@@ -1,1 +1,0 @@
-"""Networks that the sources construct: as printed, and repaired."""

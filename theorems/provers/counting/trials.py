@@ -1,0 +1,140 @@
+"""Testing a count on the members of a family, from the smallest up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from math import prod
+from typing import NamedTuple
+
+import sympy
+
+from graphs.architecture import Architecture
+from graphs.network import Network
+from theorems.claim import Inquiry
+from theorems.language.proofs import Product, Proof, Theorem, Witness, counted
+from theorems.language.statements import Count
+from theorems.language.terms import ONE
+from theorems.language.values import value
+from theorems.maxima.answers import search
+from theorems.maxima.problem import layers_of
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, found_block
+from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by_architecture
+from theorems.provers.stacking import nested
+
+LARGEST_RECOUNT = 5_000  # pieces; a larger witness is certified block by block
+SEARCHES_A_PASS = 5
+SECONDS_TO_SHRINK = 15
+
+
+class Answer(NamedTuple):
+    """Whether a member can have some number of pieces, with the theorem that says so."""
+
+    member: Member
+    theorem: Theorem[Count]
+    witness: Network | None = None
+
+    @classmethod
+    def of(cls, member: Member, theorem: Theorem[Count]) -> Answer:
+        """The answer with the witness that its proof holds, if it holds one."""
+        proof = theorem.proof
+        return cls(member, theorem, proof.network if isinstance(proof, Witness) else None)
+
+
+def _blocks(architecture: Architecture, depth: int) -> list[Block] | None:
+    count = len(architecture.widths)
+    parts = [layers_of(architecture, slice(at, at + depth)) for at in range(0, count, depth)]
+    if max(sum(part.widths) for part in parts) > LARGEST_BLOCK:
+        return None
+    return [found_block(part) for part in parts]
+
+
+def _stacked(member: Member, pieces: int, depth: int) -> Answer | None:
+    """A witness made of blocks, if their crossings multiply to enough."""
+    architecture = member.architecture
+    blocks = _blocks(architecture, depth)
+    if not blocks or (count := prod(block.crossings for block in blocks)) < pieces:
+        return None
+    witness = nested([block.network for block in blocks], architecture)
+    proof: Proof = Witness(witness)
+    if count > LARGEST_RECOUNT:
+        proof = Product([block.theorem for block in blocks])
+    return Answer(member, Theorem(Count.of("attains", architecture, count), proof), witness)
+
+
+def threshold(claimed: Count, member: Member) -> int:
+    """The fewest pieces that break an upper bound, or that meet a lower one."""
+    stated = value(claimed.pieces, member.values)
+    return int(sympy.floor(stated) + 1 if claimed.kind == "at-most" else sympy.ceiling(stated))
+
+
+@dataclass
+class Trials:
+    """Asks of each member whether it reaches the pieces that would settle the claim there.
+
+    ``held`` collects the members at which the claim was seen to hold.
+    """
+
+    scope: Range
+    claimed: Count
+    inquiry: Inquiry
+    held: list[Answer] = field(default_factory=list)
+
+    def ask(self, member: Member, seconds: float, depth: int) -> Answer | None:
+        """By the graph's bound, a lemma, blocks of up to ``depth`` layers, and then the search."""
+        architecture, pieces = member.architecture, threshold(self.claimed, member)
+        if (bound := bound_from_graph(architecture)).statement.number < pieces:
+            return Answer(member, bound)
+        reached = by_architecture(self.inquiry.counts(), "attains").get(architecture)
+        if reached and reached.statement.number >= pieces:
+            return Answer.of(member, reached)
+        bounded = by_architecture(self.inquiry.counts(), "at-most").get(architecture)
+        if bounded and bounded.statement.number < pieces:
+            return Answer(member, bounded)
+        for size in range(1, depth + 1):
+            if answer := _stacked(member, pieces, size):
+                return answer
+        if (seconds := self.inquiry.seconds_left(seconds)) <= 0 or pieces > LARGEST_RECOUNT:
+            return None
+        found = search(str(architecture), max(pieces, 1), timeout=seconds, jobs=1).certificate
+        if not found:
+            self.inquiry.account.ran_out_of_time = True
+        return Answer.of(member, counted(found)) if found else None
+
+    def refutes(self, answer: Answer) -> bool:
+        return answer.theorem.statement.kind != self.claimed.kind
+
+    def counterexample(self, seconds: float, depth: int) -> Answer | None:
+        """One pass, with ``seconds`` of search for each of the first few open members.
+
+        With no seconds, the pass ends at the first member that stays open.
+        """
+        searches = 0
+        for member in self.open_members() if self.scope.family.inputs == ONE else []:
+            if seconds and not self.inquiry.seconds_left():
+                self.inquiry.account.ran_out_of_time = True
+                break
+            answer = self.ask(member, seconds if searches < SEARCHES_A_PASS else 0, depth)
+            if answer and self.refutes(answer):
+                return answer
+            if answer:
+                self.held.append(answer)
+            elif not seconds:
+                break
+            else:
+                searches += 1
+        return None
+
+    def open_members(self, before: Member | None = None) -> list[Member]:
+        """The members, or those before one, at which the claim has not been seen to hold."""
+        settled, members = [answer.member for answer in self.held], self.scope.members
+        earlier = members[: members.index(before)] if before else members
+        return [member for member in earlier if member not in settled]
+
+    def shrunk(self, found: Answer) -> Answer:
+        """A smaller counterexample, if a longer look at the first open members gives one."""
+        for member in self.open_members(found.member)[:2]:
+            if answer := self.ask(member, SECONDS_TO_SHRINK, 0):
+                if self.refutes(answer):
+                    return answer
+                self.held.append(answer)
+        return found
