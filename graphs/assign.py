@@ -10,6 +10,11 @@ from graphs.network import Free, Network, Node, Value
 
 def assign(network: Network, values: Mapping[Free, mpq]) -> Network:
     """Give values to free parameters. Those without one stay free."""
+    return renamed(network, values)
+
+
+def renamed(network: Network, values: Mapping[Free, Value]) -> Network:
+    """Put numbers or other parameters in place of some free parameters."""
 
     def filled(value: Value) -> Value:
         return values.get(value, value) if isinstance(value, Free) else value

@@ -78,14 +78,19 @@ def from_graph(graph: Graph, *, free: bool | None = None) -> Network:
     """
     network, meanings = from_symbolic_graph(graph, free=free)
     for meaning in meanings.values():
-        if not meaning.is_Symbol:
-            raise InputError(f"{shown(meaning)} is neither a rational number nor a single symbol")
-        if stated := assumptions(meaning):
+        if stated := assumptions(single_symbol(meaning)):
             raise InputError(
                 f"the symbol {meaning.name} is declared {' and '.join(stated)}, but parameters "
                 "here range over all real numbers; declare it with real=True only"
             )
     return network
+
+
+def single_symbol(meaning: sympy.Expr) -> sympy.Symbol:
+    """What a parameter stands for, which must be no formula."""
+    if not meaning.is_Symbol:
+        raise InputError(f"{shown(meaning)} is neither a rational number nor a single symbol")
+    return meaning
 
 
 def assumptions(symbol: sympy.Symbol) -> list[str]:

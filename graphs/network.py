@@ -46,6 +46,15 @@ class Network:
         values = (value for node in self.nodes for value in (*node.weights, node.bias))
         return list(dict.fromkeys(value for value in values if isinstance(value, Free)))
 
+    def parameter_groups(self) -> dict[str, list[Free]]:
+        """The free ``weights`` and the free ``biases``. A shared parameter may be in both."""
+        weights = (weight for node in self.nodes for weight in node.weights)
+        groups = {"weights": weights, "biases": (node.bias for node in self.nodes)}
+        return {
+            group: list(dict.fromkeys(value for value in values if isinstance(value, Free)))
+            for group, values in groups.items()
+        }
+
     def rearranged(self, indices: Iterable[int]) -> Network:
         """The nodes at ``indices``, which must list every node's sources before the node."""
         position = {index: place for place, index in enumerate(indices)}

@@ -73,6 +73,19 @@ def _count_kinks(stage: list[int], folded: Folded) -> int:
     return total
 
 
+def switch_counts(network: Network) -> dict[int, tuple[int, int]]:
+    """For each ReLU: the forms of the later ReLUs of its stage, and the bound on later stages."""
+    counts, later = {}, 1
+    stages = [dict(stage) for _, stage in groupby(enumerate(network.nodes), lambda n: n[1].layer)]
+    for stage in reversed(stages):
+        rest = 0
+        for index, forms in reversed(_relu_forms(stage).items()):
+            counts[index] = rest, later
+            rest += forms
+        later *= rest + 1
+    return counts
+
+
 def region_bound(network: Network, dimension: int | None = None) -> tuple[int, str]:
     """The least of `region_bounds`, and the name of the first method that gives it."""
     bounds = region_bounds(network, dimension)
@@ -113,9 +126,13 @@ def _forms_bound(network: Network, dimension: int) -> int:
 
 def _count_forms(stage: dict[int, Node]) -> int:
     """How many affine forms the stage's pre-activations take where all earlier nodes are affine."""
+    return sum(_relu_forms(stage).values())
+
+
+def _relu_forms(stage: dict[int, Node]) -> dict[int, int]:
     forms: dict[int, int] = {}
     ancestors: dict[int, int] = {}  # a bit for each ReLU of the stage that the node depends on
-    total = relus = 0
+    of_relus: dict[int, int] = {}
     for index, node in stage.items():
         inside = [source for source in _sources(node) if source in stage]
         mask = 0
@@ -128,12 +145,11 @@ def _count_forms(stage: dict[int, Node]) -> int:
                 count = patterns
                 break
         if node.kind == "relu":
-            total += count
+            mask |= 1 << len(of_relus)
+            of_relus[index] = count
             count += 1
-            mask |= 1 << relus
-            relus += 1
         forms[index], ancestors[index] = count, mask
-    return total
+    return of_relus
 
 
 def _feedforward_widths(network: Network) -> list[int] | None:

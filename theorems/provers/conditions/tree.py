@@ -1,0 +1,260 @@
+"""Bounds that use a side condition: a tree of the ReLUs' signs, whose cases z3 lists and closes."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
+from typing import TypeAlias
+
+from gmpy2 import mpq
+
+from graphs.functions.pwl import PiecewiseLinear
+from graphs.network import Free
+from theorems.provers.bounds import switch_counts
+from theorems.provers.conditions import smt
+from theorems.provers.conditions.constrained import Constrained
+from theorems.provers.conditions.language import parts
+from theorems.provers.conditions.stretches import Stretches
+from theorems.provers.solver import Answer, Session, nlsat
+
+# For each pattern that the next ReLU can have, the cases below it. None is still open.
+Cases: TypeAlias = "dict[str, Cases | None]"
+
+FIRST_PATIENCE = 0.5  # seconds for a query in the first pass over the tree
+MOST_WHOLE = 8  # the largest whole number that z3 is told of
+TACTICS = ("qfnra-nlsat", nlsat(0), "(then simplify solve-eqs smt)", nlsat(1), nlsat(3))
+
+
+class SignTree:
+    """Shows that no member has more than ``pieces`` pieces or, with a ``target``, computes it.
+
+    ``pieces`` may rise while it works, since what is closed for fewer is closed for more. Each
+    network that z3 finds at a leaf goes to ``found``, which may raise it.
+    """
+
+    def __init__(
+        self,
+        constrained: Constrained,
+        pieces: int,
+        found: Callable[[Mapping[Free, mpq]], None],
+        target: PiecewiseLinear | None = None,
+    ) -> None:
+        self.constrained, self.pieces, self.target = constrained, pieces, target
+        self.top: Cases = {"": None}
+        self.deadline = math.inf
+        self.stuck = False  # a leaf has real solutions, and none of them could be used
+        self._found = found
+        self._nodes = constrained.template.nodes
+        self._names = {free: f"p{place}" for place, free in enumerate(constrained.parameters)}
+        self._switches = switch_counts(constrained.template)
+        self._twins = _twins(constrained)
+        self._whole = _largest_number(constrained)
+        self._integers: dict[str, str] = {}
+        self._operations = smt.OPERATIONS | {"integer": self._maybe_whole}
+        self._heights = {point: f"f{place}" for place, point in enumerate(constrained.points)}
+        self._pass = 0
+
+    def proof(self) -> Cases | None:
+        """The tree, once no case is open."""
+        return self.top[""] if _is_closed(self.top) else None
+
+    @property
+    def whole(self) -> int:
+        """``integer(t)`` keeps t out of the gaps between the whole numbers up to this size."""
+        return self._whole if self._integers else 0
+
+    def steps(self) -> Iterator[None]:
+        """Work, pausing after each case. Each pass gives z3 longer for what is left."""
+        start = Stretches.start(self.constrained.template, self._names, self.constrained.on)
+        while not _is_closed(self.top) and not self.stuck:
+            yield from self._visit(self.top, "", start, 1, "")
+            self._pass += 1
+
+    def _visit(
+        self, parent: Cases, pattern: str, at: Stretches, entering: int, previous: str
+    ) -> Iterator[None]:
+        """``entering`` stretches came into the stage, and the ReLU before had ``previous``."""
+        if parent[pattern] is None:
+            is_leaf = self._nodes[at.node].kind == "output"
+            parent[pattern] = self._leaf(at) if is_leaf else self._cases(at, entering, previous)
+            yield
+        cases = parent[pattern] or {}
+        for each in sorted(cases, key=_crossings, reverse=True):
+            if _crossings(each) < self._needed(at, entering):
+                del cases[each]
+            elif not self.stuck and not _is_closed({each: cases[each]}):
+                after = at.after(each)
+                stage = {node.layer for node in self._nodes[at.node : after.node + 1]}
+                count = entering if len(stage) == 1 else len(after.forms)
+                yield from self._visit(cases, each, after, count, each)
+
+    def _needed(self, at: Stretches, entering: int) -> int:
+        """The fewest stretches that the ReLU must cut in two, if there are to be more pieces."""
+        own, later = self._switches[at.node]
+        return self.pieces // later + 1 - len(at.forms) - entering * own
+
+    def _cases(self, at: Stretches, entering: int, previous: str) -> Cases | None:
+        """All patterns that could lead to more pieces, or None if z3 could not list them."""
+        letters, needed = at.letters(), self._needed(at, entering)
+        if needed > len(letters):
+            return {}
+        cuts = [f"(or {each['u']} {each['d']})" for each in letters]
+        uncut = _before_first_switch(previous) if at.node in self._twins else 0
+        facts = [*self._outline(), *(f"(not {cut})" for cut in cuts[:uncut])]
+        patterns = self._patterns(at, [*facts, smt.at_least(max(needed, 1), cuts)], "ud+-")
+        if patterns is None or needed > 0:
+            return None if patterns is None else dict.fromkeys(patterns)
+        # Where the ReLU cuts nothing, its state is spelt out only if later layers could gain by it.
+        vague = not patterns or self._switches[at.node][1] == 1
+        others = self._patterns(at, [*facts, f"(not {smt.any_of(cuts)})"], "=" if vague else "+-")
+        return None if others is None else dict.fromkeys(patterns + others)
+
+    def _patterns(self, at: Stretches, facts: list[str], alphabet: str) -> list[str] | None:
+        script, names = self._script(at, facts), []
+        for place, meanings in enumerate(at.letters()):
+            for number, letter in enumerate(alphabet):
+                names.append(f"l{place}_{number}")
+                script += f"(define-fun {names[-1]} () Bool {meanings[letter]})\n"
+        session, patterns = Session(script), []
+        while (answer := self._ask(session, names)).status == "sat":
+            chosen = [name for name in names if answer.values[name]]
+            patterns.append("".join(alphabet[int(name[-1])] for name in chosen))
+            session.add(smt.assertions([f"(not {smt.all_of(chosen)})"]))
+        return patterns if answer.status == "unsat" else None
+
+    def _leaf(self, at: Stretches) -> Cases | None:
+        """No cases, if no network of this case meets the condition and has more pieces."""
+        slopes = [form.slope for form in at.sums]
+        changes = [f"(- {right} {left})" for left, right in pairwise(slopes)]
+        while True:
+            before = self.pieces
+            bends = smt.at_least(before, [f"(distinct {change} 0.0)" for change in changes])
+            facts = [*self._of_output(slopes, changes), bends, *self._matches_target(at)]
+            answer = self._ask(Session(self._script(at, facts)), list(self._names.values()))
+            if answer.status != "sat":
+                return {} if answer.status == "unsat" else None
+            self._found({free: answer.values[name] for free, name in self._names.items()})
+            if self.pieces == before:
+                self.stuck = self._pass > 0
+                return None
+
+    def _matches_target(self, at: Stretches) -> Iterator[str]:
+        """Each stretch lies in a piece of the target, and has its line."""
+        for form, (left, right) in zip(at.sums, pairwise(at.ends), strict=True):
+            options = []
+            for start, end, slope, intercept in self.target or ():
+                facts = [f"(= {form.slope} {smt.literal(slope)})"]
+                facts += [f"(= {form.intercept} {smt.literal(intercept)})"]
+                for relation, ours, theirs in ((">=", left, start), ("<=", right, end)):
+                    if theirs is not None:
+                        facts += [
+                            f"({relation} {ours.top} (* {smt.literal(theirs)} {ours.bottom}))"
+                        ]
+                options.append(smt.all_of(facts))
+            if options:
+                yield smt.any_of(options)
+
+    def _outline(self) -> list[str]:
+        """What the condition says of the output before its stretches are known.
+
+        Between two points some slope is no less than the chord's, and some is no greater. Where
+        two chords bend, some kink bends the same way.
+        """
+        if self.target:
+            slopes = [smt.literal(slope) for slope in self.target.slopes]
+            return self._of_output(slopes, [f"(- {b} {a})" for a, b in pairwise(slopes)])
+        if not self.constrained.of_output:
+            return []
+        inside = [point for point in self._heights if self.constrained.covers(point)]
+        chords = [
+            f"(/ (- {self._heights[right]} {self._heights[left]}) {smt.literal(right - left)})"
+            for left, right in pairwise(inside)
+        ]
+        slopes, changes, facts = ["s"], [], []
+        for place, chord in enumerate(chords):
+            slopes += [f"s{place}_0", f"s{place}_1"]
+            facts.append(f"(<= s{place}_0 {chord} s{place}_1)")
+        for place, (left, right) in enumerate(pairwise(chords)):
+            changes.append(f"k{place}")
+            facts += [f"(= ({sign} k{place} 0.0) ({sign} {right} {left}))" for sign in "<>"]
+        return facts + self._of_output(slopes, changes)
+
+    def _of_output(self, slopes: list[str], changes: list[str]) -> list[str]:
+        constrained = self.constrained
+        return constrained.output_facts(
+            self._names, self._heights, slopes, changes, self._operations
+        )
+
+    def _script(self, at: Stretches, facts: list[str]) -> str:
+        known = self.constrained.parameter_facts(self._names, self._operations)
+        for point, height in self._heights.items():
+            output = smt.output_at(self.constrained.template, self._names, smt.literal(point))
+            known.append(f"(= {height} {output})")
+            if self.target and self.constrained.covers(point):
+                known.append(f"(= {height} {smt.literal(self.target(point))})")
+        outline = [f"{n}{place}{end}" for place in range(len(self._heights)) for n, end in _OUTLINE]
+        reals = [*self._names.values(), *self._heights.values(), "s", *outline]
+        declared = smt.declarations(reals) + smt.declarations(self._integers.values(), "Bool")
+        return declared + smt.assertions(known) + at.script + smt.assertions(facts)
+
+    def _maybe_whole(self, term: str) -> str:
+        """All that z3's theory of the reals is told of ``integer``: small gaps are empty."""
+        flag = self._integers.setdefault(term, f"i{len(self._integers)}")
+        sizes = range(-self._whole, self._whole)
+        gaps = (f"(not (< {smt.literal(n)} {term} {smt.literal(n + 1)}))" for n in sizes)
+        return smt.all_of([flag, *gaps])
+
+    def _ask(self, session: Session, names: list[str]) -> Answer:
+        """z3's times are heavy-tailed, so several of its methods take turns."""
+        for tactic in TACTICS[: 3 + 2 * self._pass]:
+            seconds = min(
+                FIRST_PATIENCE * 4 ** min(self._pass, 8), self.deadline - time.monotonic()
+            )
+            if (answer := session.check(seconds, names, tactic)).status != "unknown":
+                return answer
+        return Answer("unknown")
+
+
+_OUTLINE = (("s", "_0"), ("s", "_1"), ("k", ""))
+
+
+def _is_closed(cases: Cases | None) -> bool:
+    return cases is not None and all(map(_is_closed, cases.values()))
+
+
+def _crossings(pattern: str) -> int:
+    return pattern.count("u") + pattern.count("d")
+
+
+def _before_first_switch(pattern: str) -> int:
+    """How many of the stretches that a pattern leaves surely come before its first switch."""
+    states = pattern.replace("u", "-+").replace("d", "+-")
+    return 1 if states[0] == "=" else len(states) - len(states.lstrip(states[0]))
+
+
+def _twins(constrained: Constrained) -> set[int]:
+    """The ReLUs that can change places with the node before, whatever the condition says."""
+    nodes = constrained.template.nodes
+    uses = Counter(value for node in nodes for value in (node.bias, *node.weights))
+    named = set(constrained.given.parameters())
+    readers: list[dict[int, object]] = [{} for _ in nodes]
+    for index, node in enumerate(nodes):
+        for source, weight in zip(node.sources, node.weights, strict=True):
+            readers[source][index] = weight
+
+    def wiring(index: int) -> tuple[set[int], set[int]] | None:
+        node = nodes[index]
+        values = (node.bias, *node.weights, *readers[index].values())
+        free = all(isinstance(v, Free) and uses[v] == 1 and v.name not in named for v in values)
+        return (set(node.sources), set(readers[index])) if free and node.kind == "relu" else None
+
+    return {i for i in range(1, len(nodes)) if wiring(i) and wiring(i) == wiring(i - 1)}
+
+
+def _largest_number(constrained: Constrained) -> int:
+    formulas = (each.formula for each in constrained.given.requirements)
+    numbers = (part for formula in formulas for part in parts(formula) if isinstance(part, mpq))
+    return min(MOST_WHOLE, max((math.ceil(abs(number)) for number in numbers), default=0) + 1)
