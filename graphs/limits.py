@@ -28,6 +28,7 @@ MAX_SUMMANDS = 10_000  # terms of a sum in a formula
 MAX_CONDITION_LENGTH = 20_000  # characters in a side condition
 MAX_CONDITION_POWER = 16  # an exponent of a parameter in one
 MAX_REQUIREMENTS = 200_000  # its comparisons, with each weight and bias written out
+MAX_ENCODED_PIECES = 1_000  # in a term that is handed out for z3
 MAX_LETTERS = 6  # in one claim about a family
 MAX_BOX_INPUTS = 4_096  # for regions on a box or the whole space; a plane may have any number
 MAX_MATRIX_ENTRIES = 250_000_000  # in the dense matrices that regions are counted with

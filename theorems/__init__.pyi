@@ -19,6 +19,13 @@ from .sources.links.networks import (
     theorem_18,
     theorem_19,
 )
+<<<<<<< HEAD
+=======
+from .maxima.answers import Maximum, Search, maximum, search
+from .provers.bounds import bound
+from .provers.conditions.encoding import encode
+from .provers.representation.answer import represent
+>>>>>>> 347bed3 (Hand out an architecture as terms of z3)
 
 __all__ = [
     "AtMost",
@@ -32,6 +39,7 @@ __all__ = [
     "Universal",
     "Use",
     "bound",
+    "encode",
     "maximum",
     "product_network",
     "proposition_1",

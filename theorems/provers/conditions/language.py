@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 GROUPS = ("weights", "biases", "slopes", "kinks")
 OF_THE_OUTPUT = frozenset({"slopes", "kinks"})
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
+from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
+from graphs.formats.files import read_architecture
 from graphs.limits import (
     MAX_CONDITION_LENGTH,
     MAX_CONDITION_POWER,
@@ -17,10 +21,12 @@ from graphs.limits import (
     MAX_POWER_BITS,
     check_limit,
 )
+from graphs.network import Network
 from graphs.rationals import ONE, ZERO, rational
 from theorems.provers.conditions.language import (
     EXACT,
     GROUPS,
+    NAME,
     Apply,
     Formula,
     Given,
@@ -30,7 +36,9 @@ from theorems.provers.conditions.language import (
     value,
 )
 
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+if TYPE_CHECKING:
+    from graphs.convert import Graph
+
 _RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _SIGNS = str.maketrans({"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "\N{MINUS SIGN}": "-"})
 _WORDS = re.compile(rf"\b(and|or|not|in|abs|min|max|integer|{'|'.join(GROUPS)})\b", re.IGNORECASE)
@@ -52,6 +60,15 @@ def read_given(given: object) -> Given:
         with located(f"condition {shown(ast.unparse(tree))}"):
             formulas += _split(_condition(tree))
     return Given(text, tuple(map(Requirement, formulas)))
+
+
+def read_declared(architecture: Graph | PathLike) -> tuple[Network, list[str]]:
+    """An architecture, and the conditions that the assumptions on a graph's symbols state."""
+    if isinstance(architecture, str | os.PathLike):
+        return read_architecture(architecture), []
+    from theorems.provers.conditions.symbols import declared_graph
+
+    return declared_graph(architecture)
 
 
 def _texts(given: object) -> Iterator[str]:

@@ -11,8 +11,7 @@ from graphs.assign import renamed
 from graphs.convert import Graph, assumptions, from_symbolic_graph, single_symbol
 from graphs.errors import InputError, shown
 from graphs.network import Free, Network
-from theorems.provers.conditions.language import GROUPS
-from theorems.provers.conditions.reading import NAME
+from theorems.provers.conditions.language import GROUPS, NAME
 
 _MEANINGS = {
     "positive": "{} > 0",
