@@ -5,6 +5,7 @@ from .claims.represents import Represents
 from .claims.separation import Separates, Use
 from .maxima.answers import Maximum, Search, maximum, search
 from .provers.bounds import bound
+from .provers.conditions.encoding import encode
 from .provers.representation.answer import represent
 from .sources.lecture.networks import product_network, square_network, wedge_network
 from .sources.links.networks import (
@@ -19,13 +20,6 @@ from .sources.links.networks import (
     theorem_18,
     theorem_19,
 )
-<<<<<<< HEAD
-=======
-from .maxima.answers import Maximum, Search, maximum, search
-from .provers.bounds import bound
-from .provers.conditions.encoding import encode
-from .provers.representation.answer import represent
->>>>>>> 347bed3 (Hand out an architecture as terms of z3)
 
 __all__ = [
     "AtMost",
