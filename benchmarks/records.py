@@ -22,7 +22,7 @@ from theorems.maxima.driver import Settings, narrow
 from theorems.maxima.problem import Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import best_shortcut
 from theorems.provers.annealing.annealer import compiled_walk
-from theorems.provers.annealing.hunt import Hunt
+from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
 from theorems.records.table import FOLDER, load_records, stored
 
@@ -91,14 +91,14 @@ def improve(architecture, options):
 
 def improve_block(architecture, options):
     problem, old = Problem.named(architecture), stored("crossings")
-    hunt = Hunt(problem.network, "crossings", piece_bound(problem.network), options.seed)
+    finder = WitnessSearch(problem.network, "crossings", piece_bound(problem.network), options.seed)
     deadline = time.monotonic() + options.timeout
-    while not hunt.finished() and time.monotonic() < deadline:
-        hunt.step()
-    if architecture not in old or hunt.count > pieces_of(old[architecture]):
-        proof = {"rule": "witness", "network": to_node_link(hunt.network())}
-        replace(problem, problem.theorem("crossings", hunt.count, proof))
-    print(architecture, hunt.count, "crossings", flush=True)
+    while not finder.finished() and time.monotonic() < deadline:
+        finder.step()
+    if architecture not in old or finder.count > pieces_of(old[architecture]):
+        proof = {"rule": "witness", "network": to_node_link(finder.network())}
+        replace(problem, problem.theorem("crossings", finder.count, proof))
+    print(architecture, finder.count, "crossings", flush=True)
 
 
 def write_page():

@@ -13,7 +13,7 @@ from graphs.disk import write_atomically
 from graphs.errors import located
 from graphs.formats.fields import check_version
 from graphs.rationals import rational
-from theorems.maxima.level import Level
+from theorems.maxima.bracket import Bracket
 from theorems.maxima.problem import Json, digest
 from theorems.maxima.tree import Subtree, Tree
 from theorems.provers.case_trees.engine import Goal
@@ -26,8 +26,8 @@ class Unusable(Exception):
     """A checkpoint that is damaged, or that belongs to another search."""
 
 
-def save(path: Path, subject: Json, levels: Sequence[Level]) -> None:
-    state = {"subject": subject, "levels": [_written(level) for level in levels]}
+def save(path: Path, subject: Json, brackets: Sequence[Bracket]) -> None:
+    state = {"subject": subject, "levels": [_written(bracket) for bracket in brackets]}
     header = {"format": FORMAT, "version": VERSION, "sha256": digest(state)}
     write_atomically(path, json.dumps({**header, "state": state}, separators=(",", ":")))
 
@@ -38,8 +38,8 @@ def set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
-def restore(path: Path, subject: Json, levels: Sequence[Level]) -> None:
-    """Fill fresh levels from the file. After ``Unusable`` they may be half filled."""
+def restore(path: Path, subject: Json, brackets: Sequence[Bracket]) -> None:
+    """Fill fresh brackets from the file. After ``Unusable`` they may be half filled."""
     try:
         data = json.loads(path.read_bytes())
         ours = data["format"] == FORMAT and type(data["version"]) is int
@@ -54,34 +54,36 @@ def restore(path: Path, subject: Json, levels: Sequence[Level]) -> None:
     try:
         if data["state"]["subject"] != subject:
             raise Unusable("it belongs to another search")
-        for level, entry in zip(levels, data["state"]["levels"], strict=True):
-            _read(level, entry)
+        for bracket, entry in zip(brackets, data["state"]["levels"], strict=True):
+            _read(bracket, entry)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise Unusable("it is damaged") from None
 
 
-def _written(level: Level) -> Json:
-    values = level.values(level.witness)
+def _written(bracket: Bracket) -> Json:
+    values = bracket.values(bracket.witness)
     return {
-        "witness": [str(values[free]) for free in level.problem.network.free_parameters()],
-        "bound": [level.upper, level.bound["proof"]],
+        "witness": [str(values[free]) for free in bracket.problem.network.free_parameters()],
+        "bound": [bracket.upper, bracket.bound["proof"]],
         "trees": [
             {
                 "pieces": tree.goal.pieces,
                 "closed": tree.closed,
                 "open": tree.open,
             }
-            for tree in level.trees
+            for tree in bracket.trees
         ],
     }
 
 
-def _read(level: Level, entry: Json) -> None:
-    network = level.problem.network
-    level.adopt(dict(zip(network.free_parameters(), map(rational, entry["witness"]), strict=True)))
+def _read(bracket: Bracket, entry: Json) -> None:
+    network = bracket.problem.network
+    bracket.adopt(
+        dict(zip(network.free_parameters(), map(rational, entry["witness"]), strict=True))
+    )
     pieces, proof = entry["bound"]
-    level.tighten(level.problem.theorem("at-most", int(pieces), proof))
+    bracket.tighten(bracket.problem.theorem("at-most", int(pieces), proof))
     for tree in entry["trees"]:
         goal = Goal(network, int(tree["pieces"]))
         subtrees = {task: Subtree(*map(float, rest)) for task, rest in tree["open"].items()}
-        level.trees.append(Tree(goal, dict(tree["closed"]), subtrees))
+        bracket.trees.append(Tree(goal, dict(tree["closed"]), subtrees))

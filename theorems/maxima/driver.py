@@ -16,10 +16,10 @@ from graphs.errors import InputError, WorkerError
 from graphs.limits import check_seconds
 from graphs.network import Network
 from theorems.maxima import checkpoint
-from theorems.maxima.ladder import Contradiction, Ladder
+from theorems.maxima.agenda import Agenda, Contradiction
+from theorems.maxima.planner import Finish, Plan, Planner
 from theorems.maxima.problem import Json, Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import Known
-from theorems.maxima.slices import Finish, Plan, Slicer
 from theorems.maxima.workers import Cluster, InProcess, Workers
 from theorems.pool import Job, Pool, worker_count
 
@@ -91,7 +91,7 @@ class _Driver:
         self.running: dict[Future[Any], Running] = {}
         self.limit = self.next_save = 0.0
         self.start_afresh()
-        self.checked = self.ladder.top.bound
+        self.checked = self.agenda.top.bound
         if settings.verify:
             settings.verify(certificate(self.checked))
         if settings.checkpoint and settings.checkpoint.exists():
@@ -99,14 +99,14 @@ class _Driver:
 
     def start_afresh(self) -> None:
         seeds = range(self.settings.seed, self.settings.seed + max(1, self.jobs // 4))
-        self.ladder = Ladder(self.problem, self.target, seeds, self.settings.known)
-        self.slicer = Slicer(self.ladder)
+        self.agenda = Agenda(self.problem, self.target, seeds, self.settings.known)
+        self.planner = Planner(self.agenda)
         self.checking: int | None = None
         self.resumed = False
 
     def resume(self, path: Path) -> None:
         try:
-            checkpoint.restore(path, self.subject, self.ladder.levels)
+            checkpoint.restore(path, self.subject, self.agenda.brackets)
         except checkpoint.Unusable as reason:
             self.distrust(str(reason))
         else:
@@ -124,7 +124,7 @@ class _Driver:
         return time.monotonic() - self.started
 
     def answered(self) -> bool:
-        return self.ladder.answered(pieces_of(self.checked))
+        return self.agenda.answered(pieces_of(self.checked))
 
     def starts_in_process(self) -> bool:
         """Whether slices will be short enough to run where they cannot be killed."""
@@ -136,9 +136,9 @@ class _Driver:
     def run(self) -> Interval:
         timeout, address = self.settings.timeout, self.settings.scheduler
         if not address and not self.resumed and self.starts_in_process():
-            self.slicer.brief = True
+            self.planner.brief = True
             self.work_until(min(timeout, IN_PROCESS_SECONDS), InProcess())
-            self.slicer.end_brief()
+            self.planner.end_brief()
         workers = Cluster(address, min(timeout, 10)) if address else Pool(self.jobs)
         with closing(workers):
             try:
@@ -148,7 +148,7 @@ class _Driver:
                 raise
         if not self.answered():
             self.save()
-        top = self.ladder.top
+        top = self.agenda.top
         if self.settings.verify:
             self.settings.verify(certificate(self.problem.attains(top.lower, top.witness)))
         return Interval(top.lower, top.witness, pieces_of(self.checked), self.checked)
@@ -166,7 +166,7 @@ class _Driver:
                 if not self.resumed:
                     raise
                 self.distrust(f"its proofs do not hold ({error})")
-            if self.elapsed() >= self.next_save and not self.slicer.brief:
+            if self.elapsed() >= self.next_save and not self.planner.brief:
                 self.save()
             if self.settings.report:
                 self.settings.report(self.progress())
@@ -174,7 +174,7 @@ class _Driver:
     def refresh(self) -> None:
         """Draw consequences. A bound that a witness exceeds is put to the verifier at once."""
         try:
-            self.ladder.refresh()
+            self.agenda.refresh()
         except Contradiction as contradiction:
             if self.settings.verify:
                 self.settings.verify(certificate(contradiction.bound))
@@ -209,13 +209,13 @@ class _Driver:
 
     def plan(self, slots: int) -> Plan | None:
         """The next job. A new bound is checked before anything else."""
-        bound, verify = self.ladder.top.bound, self.settings.verify
+        bound, verify = self.agenda.top.bound, self.settings.verify
         if verify is None:
             self.checked = bound
         elif self.worth_checking(pieces_of(bound)):
             self.checking = pieces_of(bound)
             return partial(verify, certificate(bound)), partial(self.finish_check, bound)
-        return self.slicer.plan(slots, slots - len(self.running), self.limit - self.elapsed())
+        return self.planner.plan(slots, slots - len(self.running), self.limit - self.elapsed())
 
     def worth_checking(self, pieces: int) -> bool:
         useful = self.target is None or pieces < self.target
@@ -225,12 +225,12 @@ class _Driver:
         self.checked = min(self.checked, bound, key=pieces_of)
 
     def progress(self) -> Progress:
-        top = self.ladder.top
+        top = self.agenda.top
         closed = top.trees[0].share_closed() if top.trees else 1.0
         return Progress(top.lower, pieces_of(self.checked), closed)
 
     def save(self) -> None:
         if self.settings.checkpoint:
             before = self.elapsed()
-            checkpoint.save(self.settings.checkpoint, self.subject, self.ladder.levels)
+            checkpoint.save(self.settings.checkpoint, self.subject, self.agenda.brackets)
             self.next_save = self.elapsed() + max(SAVE_EVERY, 20 * (self.elapsed() - before))

@@ -14,7 +14,7 @@ import pytest
 from places import ROOT
 
 from checks.verifier import Unsettled, verify
-from theorems.maxima import driver, ladder, slices
+from theorems.maxima import agenda, driver, planner
 from theorems.maxima.driver import Settings, narrow
 from theorems.maxima.problem import Problem, digest
 from theorems.maxima.tree import Tree
@@ -42,8 +42,8 @@ def test_a_stored_checkpoint_is_taken_up(depthsep, tmp_path, monkeypatch):
     saved = json.loads(STORED.read_text())["state"]["levels"][-1]["trees"][0]
     assert saved["closed"]
     assert saved["open"]
-    monkeypatch.setattr(ladder, "SIDE_DELAY", 600)
-    monkeypatch.setattr(ladder, "SIDE_LAG", 600)
+    monkeypatch.setattr(agenda, "SIDE_DELAY", 600)
+    monkeypatch.setattr(agenda, "SIDE_LAG", 600)
     tasks, take = [], Tree.take
     monkeypatch.setattr(
         Tree, "take", lambda *arguments: tasks.append(take(*arguments)) or tasks[-1]
@@ -178,10 +178,10 @@ def test_an_interrupted_search_leaves_no_worker_and_goes_on(depthsep, tmp_path, 
 @pytest.fixture
 def short_slices(monkeypatch):
     monkeypatch.setattr(driver, "IN_PROCESS_NODES", 0)
-    monkeypatch.setattr(slices, "LONGEST_SLICE", 0.05)
-    monkeypatch.setattr(slices, "SHORTEST_SLICE", 0.05)
-    monkeypatch.setattr(ladder, "SIDE_DELAY", 600)
-    monkeypatch.setattr(ladder, "SIDE_LAG", 600)
+    monkeypatch.setattr(planner, "LONGEST_SLICE", 0.05)
+    monkeypatch.setattr(planner, "SHORTEST_SLICE", 0.05)
+    monkeypatch.setattr(agenda, "SIDE_DELAY", 600)
+    monkeypatch.setattr(agenda, "SIDE_LAG", 600)
 
 
 def with_a_worker_killed(pids, **settings):

@@ -47,7 +47,7 @@ def compiled_walk() -> Walk:
 
 
 class Engine:
-    """The random numbers of one hunt, and its effort so far."""
+    """The random numbers of one search, and its effort so far."""
 
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)

@@ -3,7 +3,7 @@
 import time
 
 from graphs.network import Network
-from theorems.provers.annealing.hunt import Hunt, Quantity
+from theorems.provers.annealing.search import Quantity, WitnessSearch
 
 
 def find_witness(network: Network, pieces: int, *, seconds: float, seed: int = 0) -> Network | None:
@@ -25,7 +25,7 @@ def _find(
     network: Network, quantity: Quantity, target: int, seconds: float, seed: int
 ) -> Network | None:
     deadline = time.monotonic() + seconds
-    hunt = Hunt(network, quantity, target, seed)
-    while not hunt.finished() and time.monotonic() < deadline:
-        hunt.step()
-    return hunt.network() if hunt.count >= target else None
+    finder = WitnessSearch(network, quantity, target, seed)
+    while not finder.finished() and time.monotonic() < deadline:
+        finder.step()
+    return finder.network() if finder.count >= target else None

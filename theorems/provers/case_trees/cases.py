@@ -58,7 +58,7 @@ def root(shape: Shape) -> Case:
 def runs(shape: Shape, case: Case) -> list[bool]:
     """For each piece that the undecided ReLUs see, whether it is live: not constant."""
     position = shape.following[case.last]
-    return [look.live for look, _ in groupby(shape.look(position, cell) for cell in case.cells)]
+    return [view.live for view, _ in groupby(shape.view(position, cell) for cell in case.cells)]
 
 
 def crossing_gain(_place: int, _before: int, left: int, right: int) -> int:
@@ -72,12 +72,12 @@ def piece_gain(shape: Shape, case: Case, factor: int, trimmed: bool) -> Gain:
     """
     relu, last = shape.following[case.last], len(case.cells) - 1
     position = shape.following[relu]
-    looks = [[shape.look(position, cell | on << relu) for on in (0, 1)] for cell in case.cells]
+    views = [[shape.view(position, cell | on << relu) for on in (0, 1)] for cell in case.cells]
 
     def gain(place: int, before: int, left: int, right: int) -> int:
-        first, second = looks[place][left], looks[place][right]
+        first, second = views[place][left], views[place][right]
         total = 0
-        if place == 0 or looks[place - 1][before] != first:
+        if place == 0 or views[place - 1][before] != first:
             total += factor if first.live else 2
         if left != right:
             total += factor if second.live else 2

@@ -28,8 +28,8 @@ class Form(NamedTuple):
     intercept: Polynomial
 
 
-class Look(NamedTuple):
-    """A cell as the undecided neurons see it. Equal looks on both sides of a kink hide it."""
+class View(NamedTuple):
+    """A cell as the undecided neurons see it. Equal views on both sides of a kink hide it."""
 
     number: int
     live: bool  # not constant
@@ -72,8 +72,8 @@ class Shape:
         self._last_use = {s: node for node, edges in enumerate(self.edges) for s in edges}
         self._last_use[network.indices("output")[0]] = self.size
         self._forms: dict[tuple[int, int], Form] = {(0, 0): Form(UNIT, NOUGHT)}
-        self._looks: dict[tuple[int, int], Look] = {}
-        self._distinct: dict[tuple[Form, ...], Look] = {}
+        self._views: dict[tuple[int, int], View] = {}
+        self._distinct: dict[tuple[Form, ...], View] = {}
         self._twins: dict[int, int | None] = {}
         self._zeros: dict[tuple[int, int], int] = {}
         self._cuts: dict[int, list[Cut]] = {}
@@ -108,16 +108,16 @@ class Shape:
             )
         return self._forms[key]
 
-    def look(self, position: int, cell: int) -> Look:
+    def view(self, position: int, cell: int) -> View:
         """How a cell looks to the nodes from a position on."""
-        if (position, cell) not in self._looks:
+        if (position, cell) not in self._views:
             forms = tuple(
                 self.form(node, cell) if self.is_on(node, cell) else Form(NOUGHT, NOUGHT)
                 for node in self.needed(position)
             )
-            fresh = Look(len(self._distinct), any(form.slope for form in forms))
-            self._looks[position, cell] = self._distinct.setdefault(forms, fresh)
-        return self._looks[position, cell]
+            fresh = View(len(self._distinct), any(form.slope for form in forms))
+            self._views[position, cell] = self._distinct.setdefault(forms, fresh)
+        return self._views[position, cell]
 
     def cuts(self, node: int) -> list[Cut]:
         """A cut before each stage that has a node on which this one depends."""

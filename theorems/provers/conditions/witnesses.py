@@ -61,21 +61,21 @@ class Witnesses:
 
     def annealing(self, wanted: int) -> Iterator[None]:
         """Adapt what the annealer finds when it keeps only the condition's plain ties."""
-        from theorems.provers.annealing.hunt import Hunt
+        from theorems.provers.annealing.search import WitnessSearch
 
         tied = self.constrained.tied
         while True:
             seed = self._random.randrange(2**32)
-            hunt = Hunt(tied, "pieces", min(wanted, piece_bound(tied)), seed)
+            finder = WitnessSearch(tied, "pieces", min(wanted, piece_bound(tied)), seed)
             adapted = stale = 0
             while stale < PATIENCE:
                 stale += 1
-                if hunt.count > max(adapted, self.pieces):
-                    adapted, stale = hunt.count, 0
-                    yield from self.adapt(self.untied(values_of(tied, hunt.network())))
-                if hunt.finished():
+                if finder.count > max(adapted, self.pieces):
+                    adapted, stale = finder.count, 0
+                    yield from self.adapt(self.untied(values_of(tied, finder.network())))
+                if finder.finished():
                     break
-                hunt.step()
+                finder.step()
                 yield
             yield
 

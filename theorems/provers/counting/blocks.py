@@ -22,7 +22,7 @@ from theorems.language.proofs import Proof, Theorem, Witness
 from theorems.language.statements import Count, CountKind
 from theorems.language.terms import Letter, Term
 from theorems.provers.annealing.exact import count_crossings
-from theorems.provers.annealing.hunt import Hunt
+from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
 from theorems.provers.stacking import Neuron, Number, at_best_level, layer
 
@@ -55,13 +55,13 @@ class Block(NamedTuple):
 def found_block(architecture: Architecture, wanted: int = 0, seconds: float = 0) -> Block:
     """The best of a fixed amount of search, which goes on for ``seconds`` to reach ``wanted``."""
     network, deadline = architecture.network(), time.monotonic() + seconds
-    hunt = Hunt(network, "crossings", piece_bound(network), seed=0)
+    finder = WitnessSearch(network, "crossings", piece_bound(network), seed=0)
     for done in count():
-        goes_on = hunt.count < wanted and time.monotonic() < deadline
-        if hunt.finished() or not (goes_on or done < ROUNDS_A_LAYER * len(architecture.widths)):
+        goes_on = finder.count < wanted and time.monotonic() < deadline
+        if finder.finished() or not (goes_on or done < ROUNDS_A_LAYER * len(architecture.widths)):
             break
-        hunt.step()
-    return Block.of(hunt.network(), architecture)
+        finder.step()
+    return Block.of(finder.network(), architecture)
 
 
 @dataclass(frozen=True)

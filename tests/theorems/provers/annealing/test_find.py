@@ -17,8 +17,8 @@ from theorems.provers.annealing import annealer, walk
 from theorems.provers.annealing.blocks import as_block, cut, cut_positions
 from theorems.provers.annealing.exact import composed, count_crossings, recounted
 from theorems.provers.annealing.find import find_crossings, find_witness
-from theorems.provers.annealing.hunt import Hunt
 from theorems.provers.annealing.scaling import Scaling
+from theorems.provers.annealing.search import WitnessSearch
 
 PATIENCE = 300  # Never reached: the course of a search does not depend on the clock.
 
@@ -89,14 +89,14 @@ def test_a_seed_decides_the_witness():
 
 
 def test_a_hunt_goes_on_alike_in_another_process():
-    hunt = Hunt(network_of("feedforward:2,2,2"), "pieces", 21, 0)
+    finder = WitnessSearch(network_of("feedforward:2,2,2"), "pieces", 21, 0)
     for _ in range(4):
-        hunt.step()
-    twin = pickle.loads(pickle.dumps(hunt))
+        finder.step()
+    twin = pickle.loads(pickle.dumps(finder))
     for _ in range(30):
-        hunt.step()
+        finder.step()
         twin.step()
-    assert twin.network() == hunt.network()
+    assert twin.network() == finder.network()
 
 
 def test_the_compiled_loop_agrees_with_the_interpreted_one(monkeypatch):

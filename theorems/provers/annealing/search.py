@@ -20,8 +20,8 @@ Quantity = Literal["pieces", "crossings"]
 LONGEST_TAIL = 4  # layers
 
 
-class Hunt:
-    """The course of a hunt depends on the network, the target and the seed, never on the clock.
+class WitnessSearch:
+    """The course of a search depends on the network, the target and the seed, never on the clock.
 
     The pools of the first one, two, three... layers open in that order. Each grows its drafts
     from the pool before, and composes a head that crosses often with a tail of many pieces.

@@ -11,29 +11,29 @@ from graphs.assign import assign
 from graphs.functions.evaluate import output_function
 from graphs.network import Free, Network
 from graphs.rationals import ZERO
-from theorems.maxima.hunter import Hunter, Seed
 from theorems.maxima.problem import Json, Problem, pieces_of
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.maxima.tree import Tree
+from theorems.maxima.witness_runs import Seed, WitnessRun
 
-MOST_OFFERS = 8  # that wait for one hunter
+MOST_OFFERS = 8  # that wait for one witness run
 
 
 @dataclass(eq=False)
-class Level:
+class Bracket:
     """``lower`` pieces are attained by ``witness``. ``bound`` is an at-most theorem."""
 
     problem: Problem
     witness: Network
     bound: Json
-    hunters: list[Hunter]
+    witness_runs: list[WitnessRun]
     lower: int = 1
     trees: list[Tree] = field(default_factory=list)
 
     @classmethod
-    def start(cls, problem: Problem, seeds: range) -> Level:
+    def start(cls, problem: Problem, seeds: range) -> Bracket:
         flat = assign(problem.network, dict.fromkeys(problem.network.free_parameters(), ZERO))
-        return cls(problem, flat, from_the_graph(problem), [Hunter(seed) for seed in seeds])
+        return cls(problem, flat, from_the_graph(problem), [WitnessRun(seed) for seed in seeds])
 
     @property
     def upper(self) -> int:
@@ -58,14 +58,14 @@ class Level:
         return True
 
     def adopt(self, values: Seed) -> None:
-        """Count a network that no hunter found, and pass it on to them."""
+        """Count a network that no witness run found, and pass it on to them."""
         witness = assign(self.problem.network, values)
         if self.raise_lower(output_function(witness).pieces, witness):
             self.offer([values])
 
     def offer(self, seeds: Sequence[Seed]) -> None:
-        for hunter in self.hunters:
-            hunter.offers = [*hunter.offers, *seeds][-MOST_OFFERS:]
+        for run in self.witness_runs:
+            run.offers = [*run.offers, *seeds][-MOST_OFFERS:]
 
     def tighten(self, theorem: Json) -> None:
         if pieces_of(theorem) < self.upper:
