@@ -73,8 +73,8 @@ def read_nnet(path: str | Path, *, scaling: bool = False) -> Network:
     if not scaling and (any(means) or set(ranges) - {1}):
         logging.getLogger("graphs").warning(
             "note: %s: its means and ranges are not applied, so inputs and outputs are in "
-            "normalised coordinates, and its own minima and maxima are not. "
-            "--nnet-scaling (in Python, nnet_scaling=True) applies them.",
+            "normalised coordinates. To work in the units of the file's minima and maxima, "
+            "pass --nnet-scaling (in Python, nnet_scaling=True).",
             path,
         )
     return network

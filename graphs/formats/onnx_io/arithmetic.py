@@ -33,7 +33,7 @@ def _binary(operation: Callable[[Any, Any], Any], call: Call) -> Tensor:
 
 
 def _mul(call: Call) -> Tensor:
-    if call.opset < 7:
+    if "broadcast" in call.attributes:
         return _binary(mul, call)
     return conditions.product(call.tracer, call.value(0).exact, call.value(1).exact)
 
@@ -67,7 +67,7 @@ def _gemm(call: Call) -> Tensor:
 
 def _is_training(call: Call) -> bool:
     """Before opset 7, a node is in training mode unless it says otherwise."""
-    return call.opset < 7 and not call.get("is_test")
+    return not call.get("is_test", call.opset >= 7)
 
 
 def _batch_norm(call: Call) -> Tensor:

@@ -46,7 +46,8 @@ class Call:
         return operand
 
     def __getitem__(self, position: int) -> Tensor:
-        return as_number(self.value(position).exact)
+        tensor: Tensor = as_number(self.value(position).exact)
+        return tensor
 
     def has(self, position: int) -> bool:
         return position < len(self.operands) and self.operands[position] is not None

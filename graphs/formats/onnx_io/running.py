@@ -69,6 +69,8 @@ def run_node(
         raise InputError("it is not piecewise linear, so it must not depend on the input")
     else:
         found = OPERATORS[name](call)
+        if dtype.kind in "iub" and not isinstance(found, Condition):
+            raise InputError(f"a result of type {dtype} is not piecewise linear")
         results = [Value(part, dtype) for part in (found if isinstance(found, list) else [found])]
     call.refuse_what_was_not_read()
     return results

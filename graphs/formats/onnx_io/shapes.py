@@ -87,7 +87,7 @@ def _indices(call: Call) -> Tensor:
 
 def _gather_elements(call: Call) -> Tensor:
     x, indices = call[0], _indices(call)
-    index = list(np.indices(indices.shape, sparse=True))
+    index: list[Tensor] = list(np.indices(indices.shape, sparse=True))
     index[call.get("axis", 0)] = indices
     return np.asarray(x[tuple(index)])
 

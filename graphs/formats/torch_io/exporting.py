@@ -54,7 +54,7 @@ def exported(module: nn.Module, shape: tuple[int, ...]) -> Any:
     """The module as Core ATen operators, none of which works in place."""
     real = (weights for weights in module.parameters() if weights.is_floating_point())
     example = next(real, torch.zeros(())).new_zeros(shape)
-    decompositions = torch.export.default_decompositions()
+    decompositions: Any = torch.export.default_decompositions()
     for operator in list(decompositions.keys()):
         if str(operator).startswith(_KEPT_WHOLE):
             del decompositions[operator]

@@ -25,6 +25,7 @@ MOVING = {
     ),
 }
 SQUASHING = {"sigmoid", "_softmax", "_log_softmax"}
+COMPARING = {"bitwise_not", "ge", "gt", "le", "logical_not", "lt"}
 CLIPPING = {"clamp", "hardtanh"}
 
 

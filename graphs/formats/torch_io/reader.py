@@ -14,7 +14,14 @@ from graphs.architecture import positive
 from graphs.convert import Graph, to_graph
 from graphs.errors import InputError
 from graphs.formats.torch_io.exporting import exported, in_evaluation_mode
-from graphs.formats.torch_io.operators import ARITHMETIC, CLIPPING, CONDITIONAL, MOVING, SQUASHING
+from graphs.formats.torch_io.operators import (
+    ARITHMETIC,
+    CLIPPING,
+    COMPARING,
+    CONDITIONAL,
+    MOVING,
+    SQUASHING,
+)
 from graphs.formats.tracing.affine import Tensor, exact, tensor_of
 from graphs.formats.tracing.conditions import Condition, as_number, where
 from graphs.formats.tracing.layers import report_rounding
@@ -99,7 +106,8 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
     """Values that depend on the input are numpy arrays. The others stay with PyTorch."""
     name = _name(node)
     function: Any = node.target
-    arguments, keywords = fx.map_arg((node.args, node.kwargs), values.__getitem__)
+    filled: Any = fx.map_arg((node.args, node.kwargs), values.__getitem__)
+    arguments, keywords = filled
     if name == "full_like" or name.startswith("empty"):
         like = node.meta["val"]
         fill: Any = arguments[1] if name == "full_like" else 0
@@ -110,9 +118,9 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
     if node.op == "call_function" and not traced:
         return function(*arguments, **keywords)
     result = node.meta.get("val")
-    has_condition = any(isinstance(value, Condition) for value in traced)
+    is_mask = name in COMPARING or (name == "_to_copy" and isinstance(arguments[0], Condition))
     is_real = not isinstance(result, torch.Tensor) or result.is_floating_point()
-    if not is_real and not has_condition and name not in ("ge", "gt", "le", "lt"):
+    if not is_real and not is_mask:
         raise InputError(f"a result of type {node.meta['val'].dtype} is not piecewise linear")
     if function is operator.getitem:
         return function(*arguments)
@@ -121,7 +129,8 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
     if name == "index_put":
         return _assign(tracer, function, *arguments, **keywords)
     if name not in CONDITIONAL:
-        traced = list(map(as_number, traced))
+        for value in traced:
+            as_number(value)
     if name in MOVING and "nearest" in name and node.meta["val"].dtype != torch.float64:
         # Ties are broken in the model's precision, which also holds each serial number.
         return _move(tracer, function, arguments, keywords, torch.float32)

@@ -123,10 +123,12 @@ def convolve_transposed(
     sides = [(side - 1) * w.stride + 1 for side, w in zip(x.shape[2:], windows, strict=True)]
     tracer.reserve(shape := (*x.shape[:2], *sides))
     spread = np.full(shape, ZERO, dtype=object)
-    spread[(..., *(slice(None, None, w.stride) for w in windows))] = exact(x)
+    steps = (1, 1, *(w.stride for w in windows))
+    spread[tuple(slice(None, None, step) for step in steps)] = exact(x)
     space = kernel.shape[2:]
     swapped = kernel.reshape(groups, -1, *kernel.shape[1:]).swapaxes(1, 2)
-    mirrored = np.flip(swapped.reshape(groups * kernel.shape[1], -1, *space), range(2, x.ndim))
+    regrouped = swapped.reshape(groups * kernel.shape[1], -1, *space)
+    mirrored = np.flip(regrouped, tuple(range(2, x.ndim)))
     cropped = [
         whole._replace(before=whole.before - w.before, after=whole.after - w.after)
         for whole, w in zip(full, windows, strict=True)
