@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from checks.audit.supervision import Supervisor, importing
-from checks.audit.wording import statement_text
 from checks.verifier import VERSION, Invalid, Solver, Unsettled, verify
 from graphs.disk import read_bytes
 from graphs.errors import InputError
@@ -64,9 +63,9 @@ def _check(path: Path, seconds: float, second_opinion: bool, export: bool) -> Ou
         verified = verify(data, solver)
     except (Invalid, Unsettled) as error:
         return Outcome("invalid" if isinstance(error, Invalid) else "unsettled", str(error))
-    assuming = "".join(f", assuming {name}" for name in verified.assumes)
-    words = statement_text(verified.statement) + assuming
-    return Outcome("valid", words, solver.leaves, solver.obligations if export else ())
+    return Outcome(
+        "valid", verified.sentence(), solver.leaves, solver.obligations if export else ()
+    )
 
 
 def verify_files(

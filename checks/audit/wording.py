@@ -1,19 +1,7 @@
-"""Statements and LaTeX as plain text, for the terminal."""
+"""LaTeX as plain text, for the terminal."""
 
-import json
 import re
 
-from checks.verifier.core import Json
-
-_COUNTS = {
-    "at-most": "no network of {} has more than {} pieces",
-    "attains": "some network of {} has at least {} pieces",
-    "sloped": "some network of {} has {} pieces in a row, the first and last not constant",
-    "crossings": "some network of {} changes sign at least {} times",
-    "sawtooth": "some network of {} is a sawtooth of {} laps",
-    "builds": "the given network of {} has at least {} pieces",
-}
-_ABOUT = {"not": "it is false that", "ill-posed": "it has no meaning that"}
 _SYMBOLS = {"geq": ">=", "ge": ">=", "leq": "<=", "le": "<=", "cdot": "*", "wedge": "and"}
 _SYMBOLS |= {"left": "", "right": "", "bmod": "mod", "neq": "!=", "ne": "!=", "times": "x"}
 _SYMBOLS |= {"dots": "...", "cdots": "...", "circ": "o", "approx": "~", "pm": "+-", "infty": "inf"}
@@ -29,26 +17,6 @@ _REWRITES = (
     (r"\((\d+|[A-Za-z])\)(?=/\()", r"\1"),
     (r"(?<=/)\((\d+|[A-Za-z])\)", r"\1"),
 )
-
-
-def _brief(value: Json) -> str:
-    if isinstance(value, dict) and "nodes" in value:
-        return f"a graph of {len(value['nodes'])} nodes"
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def statement_text(statement: Json) -> str:
-    """What a verified statement says, in one line."""
-    kind = statement["kind"]
-    if kind in _ABOUT:
-        return f"{_ABOUT[kind]} {statement_text(statement['of'])}"
-    if kind == "instances":
-        return f"at {_brief(statement['values'])} only: {statement_text(statement['of'])}"
-    if kind in _COUNTS:
-        text = _COUNTS[kind].format(_brief(statement["architecture"]), statement["pieces"])
-        return text + (f", for {statement['where']}" if "where" in statement else "")
-    fields = (f"{key} = {_brief(value)}" for key, value in statement.items() if key != "kind")
-    return f"{kind}({'; '.join(fields)})"
 
 
 def plain(text: str) -> str:

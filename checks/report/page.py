@@ -16,7 +16,7 @@ import jinja2
 from checks.report import outline, prose
 from checks.report.excerpt import excerpt
 from checks.report.figures import Drawing, drawn
-from checks.verifier.rules import FACTS
+from checks.verifier.kernel.facts import Fact
 from graphs.disk import write_atomically
 from theorems.exhibits import Table
 
@@ -59,7 +59,7 @@ def write_report(findings: list[Finding], folder: Path) -> None:
         concerns=outline.by_concern(findings),
         sources=outline.by_source(findings),
         attachments={f.id: _attachments(f, n, folder) for n, f in enumerate(findings, 1)},
-        facts={name: fact for name, fact in FACTS.items() if name in trusted},
+        facts={fact.label: fact.value for fact in Fact if fact.label in trusted},
         version=version("depthsep"),
     )
     write_atomically(folder / "index.html", page.encode(errors="replace"))

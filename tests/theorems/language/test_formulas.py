@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from checks.verifier.family import read_family
-from checks.verifier.formula import evaluate, number
+from checks.verifier import Invalid
+from checks.verifier.formulas import values as trusted
+from checks.verifier.formulas.terms import Letter
+from checks.verifier.formulas.text import Grammar
+from checks.verifier.reading.networks import read_family
 from graphs import InputError
 from graphs.architecture import Architecture
 from theorems.language.families import Family
@@ -70,10 +73,11 @@ def test_any_text_is_read_as_the_verifier_reads_it_or_refused(text):
     with suppress(InputError):
         read, values = formula(text), {"k": 3, "w": 2}
         assert formula(str(read)) == read
-        checked, ours = number(str(read)), value(read, values)
+        checked, ours = Grammar(repeats=Letter("k")).term(str(read)), value(read, values)
         if ours.is_Rational and not any(word in text for word in ("/", "prod", "w_i")):
-            with suppress(KeyError):
-                assert evaluate(checked, values) == Fraction(ours.p, ours.q) or ours.free_symbols
+            with suppress(Invalid):
+                point = {name: Fraction(number) for name, number in values.items()}
+                assert trusted.value(checked, point) == Fraction(ours.p, ours.q)
 
 
 @settings(max_examples=300)
@@ -81,8 +85,8 @@ def test_any_text_is_read_as_the_verifier_reads_it_or_refused(text):
 def test_any_family_is_read_as_the_verifier_reads_it_or_refused(parts):
     with suppress(InputError):
         family = Family.parse("linked:" + "".join(parts))
-        theirs = read_family(str(family))
-        assert (len(theirs.head), bool(theirs.tail)) == (len(family.head), bool(family.tail))
+        theirs, _ = read_family(str(family))
+        assert len(theirs.runs) == len(family.head) + bool(family.tail)
 
 
 def test_family_members():

@@ -1,0 +1,1 @@
+"""Concrete networks and their functions, in exact fractions."""

@@ -1,0 +1,85 @@
+"""Networks as lists of nodes: which belong to an architecture, and what they compute."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from checks.verifier.errors import require
+from checks.verifier.exact.polyline import IDENTITY, Polyline, mix, relu
+
+Value = Fraction | str  # text is the name of a free parameter; one name has one value
+
+
+class Node(NamedTuple):
+    """``incoming`` maps the position of an earlier node to its weight."""
+
+    id: object
+    kind: str  # input, relu, linear or output
+    layer: object
+    bias: Value
+    incoming: dict[int, Value]
+
+
+Net = list[Node]  # in topological order, with one output
+
+
+class Region(NamedTuple):
+    """Round some point: which ReLUs are on, and the output's slopes followed by its intercept."""
+
+    pattern: tuple[bool, ...]
+    output: tuple[Fraction, ...]
+
+
+def inputs(net: Net) -> int:
+    """The number of inputs."""
+    return [node.kind for node in net].count("input")
+
+
+def parameters_of(net: Net, architecture: Net) -> dict[str, Fraction] | None:
+    """The values at which the architecture is this network, if there are any."""
+    if [(n.id, n.kind) for n in net] != [(n.id, n.kind) for n in architecture]:
+        return None
+    chosen: dict[str, Fraction] = {}
+    for node, wanted in zip(net, architecture, strict=True):
+        if not node.incoming.keys() <= wanted.incoming.keys():
+            return None
+        weights = [(w, node.incoming.get(source, 0)) for source, w in wanted.incoming.items()]
+        for stated, actual in [(wanted.bias, node.bias), *weights]:
+            if isinstance(stated, str):
+                stated = chosen.setdefault(stated, Fraction(actual))
+            if stated != actual:
+                return None
+    return chosen
+
+
+def output(net: Net) -> Polyline:
+    """The function that a concrete network of one input computes."""
+    require(inputs(net) == 1, "expected a network of one input")
+    functions: list[Polyline] = []
+    for node in net:
+        terms = [(Fraction(weight), functions[source]) for source, weight in node.incoming.items()]
+        function = IDENTITY if node.kind == "input" else mix(terms, Fraction(node.bias))
+        functions.append(relu(function) if node.kind == "relu" else function)
+    return next(f for node, f in zip(net, functions, strict=True) if node.kind == "output")
+
+
+def region_at(net: Net, point: Sequence[Fraction]) -> Region:
+    """The region round a point. A ReLU may be zero there only if it is zero all round it."""
+    require(len(point) == inputs(net), "a point needs one coordinate for each input")
+    places, axes = range(len(point) + 1), iter(range(len(point)))
+    forms: list[tuple[Fraction, ...]] = []
+    pattern = []
+    for node in net:
+        form = [*(Fraction(0) for _ in point), Fraction(node.bias)]
+        if node.kind == "input":
+            form[next(axes)] = Fraction(1)
+        for source, weight in node.incoming.items():
+            form = [form[place] + Fraction(weight) * forms[source][place] for place in places]
+        if node.kind == "relu":
+            height = sum(a * x for a, x in zip(form, [*point, Fraction(1)], strict=True))
+            require(height != 0 or not any(form), "a point lies on the border of a region")
+            pattern.append(height > 0)
+            form = form if height > 0 else [Fraction(0) for _ in places]
+        forms.append(tuple(form))
+    last = [node.kind for node in net].index("output")
+    return Region(tuple(pattern), forms[last])

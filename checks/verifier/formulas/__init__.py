@@ -1,0 +1,1 @@
+"""Terms and conditions: their types, their exact values, and their text."""

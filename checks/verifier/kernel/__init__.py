@@ -1,0 +1,1 @@
+"""Families and statements, what they mean, and the checker that accepts them."""

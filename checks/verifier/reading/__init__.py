@@ -1,0 +1,1 @@
+"""The JSON edge: a certificate becomes typed values, and whatever is not read is refused."""

@@ -1,0 +1,1 @@
+"""The rules, one to a file. ``table.py`` lists them."""

@@ -1,0 +1,1 @@
+"""Exhaustive splits on the signs of neurons, for one architecture."""

@@ -1,0 +1,91 @@
+"""The rule ``conflict``: at some values of its letters, a statement contradicts a lemma."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from checks.verifier.errors import Invalid, require
+from checks.verifier.exact.network import output
+from checks.verifier.exact.polyline import LINE
+from checks.verifier.formulas.terms import TRUE, call, term
+from checks.verifier.kernel.checker import Holds, Obligation, Rule
+from checks.verifier.kernel.meaning import Examples, Truth, truth
+from checks.verifier.kernel.scope import Scope, instance, makes_sense
+from checks.verifier.kernel.statements import (
+    Approximates,
+    AtMost,
+    CannotApproximate,
+    Computes,
+    Not,
+    Ranging,
+    Reaches,
+    Universal,
+    Values,
+)
+from checks.verifier.kernel.wiring import template
+from checks.verifier.rules.citing import Citation
+from checks.verifier.rules.specialise import CARRIED, OF_NETWORKS, Case, stated_number
+
+
+def _opposite(claim: Ranging) -> tuple[Ranging, bool]:
+    """A statement that contradicts the claim if its number is larger (True), or else smaller."""
+    match claim:
+        case AtMost(networks, amount, given, on, linear):
+            return Reaches(networks, amount, "pieces", given, on, linear), True
+        case Reaches(networks, amount, _, given, on, linear):
+            return AtMost(networks, amount, given, on, linear), False
+        case Universal(networks, amount):
+            return AtMost(networks, call("floor", amount)), False
+        case Computes(networks, target, given, on):
+            return AtMost(networks, term(output(target).on(on).pieces()), given, on), False
+        case Approximates():
+            return CannotApproximate(**vars(claim)), True
+        case CannotApproximate():
+            return Approximates(**vars(claim)), False
+    raise Invalid("no count contradicts this statement")
+
+
+@dataclass(frozen=True)
+class Conflict(Rule[Not]):
+    """The ``lemma`` goes beyond what the claim allows at the ``values``.
+
+    Or it names a function that an architecture does not compute, which the claim's meaning needs.
+    """
+
+    name = "conflict"
+    accepts = CARRIED | {f"Not {kind}" for kind in (*OF_NETWORKS, "Computes", "Includes")}
+    accepts |= {"first_layer", "repeat", "pairs"}
+    cites = CARRIED | OF_NETWORKS | {"Not Computes"}
+
+    lemma: Citation
+    values: Values = field(default_factory=dict)
+
+    def obligations(self, statement: Not) -> Iterator[Obligation]:
+        claim = instance(statement.of, self.values)
+        yield Holds(claim.where)
+        yield from (Holds(*each) for each in makes_sense(claim))
+        cited = self.lemma.theorem.statement
+        if isinstance(cited, Not) and isinstance(cited.of, Computes):
+            yield self.lemma.theorem
+            fails = truth(replace(claim, where=TRUE), _lacking(cited.of)) is False
+            require(fails and not self.lemma.at, "the claim does not need the lemma's function")
+            return
+        opposite, larger = _opposite(claim)
+        lemma = yield from self.lemma.use(type(opposite), Scope())
+        yield from Case().carries(lemma, opposite, Scope())
+        ours, theirs = stated_number(lemma), stated_number(opposite)
+        yield Holds(ours > theirs if larger else ours < theirs)
+
+
+def _lacking(denied: Computes) -> Examples:
+    """The function as an example, with the knowledge that the architecture does not compute it."""
+
+    def known(asked: Ranging) -> Truth:
+        if not isinstance(asked, Computes) or asked.target != denied.target:
+            return None
+        as_much = asked.on in (denied.on, LINE) and denied.given == TRUE
+        alike = (asked.on, asked.given) == (denied.on, denied.given)
+        same = template(asked.networks) == template(denied.networks)
+        return False if same and (as_much or alike) else None
+
+    bounded = [] if None in denied.on else [denied.on]
+    return Examples(networks=[denied.target], intervals=bounded, known=known)

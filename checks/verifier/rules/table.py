@@ -1,0 +1,51 @@
+"""Every rule that a certificate may use."""
+
+from typing import Any
+
+from checks.verifier.kernel.checker import Rule
+from checks.verifier.rules.arithmetic import ByArithmetic
+from checks.verifier.rules.case_tree.rule import CaseTree
+from checks.verifier.rules.cells import Cells
+from checks.verifier.rules.chain import Chain
+from checks.verifier.rules.conflict import Conflict
+from checks.verifier.rules.distance import Distance
+from checks.verifier.rules.evaluate import Evaluate
+from checks.verifier.rules.forms import Forms
+from checks.verifier.rules.integral import ByPolynomials
+from checks.verifier.rules.iterate import Iterate
+from checks.verifier.rules.periodic import Periodic
+from checks.verifier.rules.probes import Probes
+from checks.verifier.rules.recurrence import ByInvariant
+from checks.verifier.rules.separation import ByPieces
+from checks.verifier.rules.specialise import Specialise
+from checks.verifier.rules.stack import Stack
+from checks.verifier.rules.substitution import Substitution
+from checks.verifier.rules.sweep import Sweep
+from checks.verifier.rules.tally import Pointwise
+
+_RULES: list[type[Rule[Any]]] = [
+    # Logic.
+    ByArithmetic,
+    Evaluate,
+    Specialise,
+    Conflict,
+    # Upper and lower bounds on counts.
+    Forms,
+    CaseTree,
+    Stack,
+    Periodic,
+    Chain,
+    Iterate,
+    # What architectures compute.
+    ByPieces,
+    Substitution,
+    Sweep,
+    Probes,
+    # Analysis.
+    ByInvariant,
+    ByPolynomials,
+    Pointwise,
+    Cells,
+    Distance,
+]
+RULES = {rule.name: rule for rule in _RULES}

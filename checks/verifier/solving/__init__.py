@@ -1,0 +1,1 @@
+"""Showing that a condition holds at all values of its letters."""
