@@ -1,6 +1,8 @@
 """``depthsep max``."""
 
+from checks.commands.common.options import GivenOption, OnOption
 from checks.commands.common.searching import (
+    NO_MEMBER,
     ArchitectureArgument,
     JobsOption,
     OutOption,
@@ -8,6 +10,7 @@ from checks.commands.common.searching import (
     SeedOption,
     TimeoutOption,
     run_search,
+    side_lines,
     witness_lines,
 )
 from checks.commands.common.terminal import Exit, JsonFlag, answer
@@ -15,6 +18,8 @@ from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 def command(
     architecture: ArchitectureArgument,
+    given: GivenOption = None,
+    on: OnOption = None,
     timeout: TimeoutOption = 60,
     out: OutOption = None,
     jobs: JobsOption = None,
@@ -30,14 +35,17 @@ def command(
     """
     from graphs.formats.nodelink import to_node_link
 
-    interval, paths = run_search(architecture, None, timeout, jobs, seed, scheduler, out)
+    interval, paths = run_search(architecture, None, timeout, jobs, seed, scheduler, out, given, on)
     lower, witness, upper, _ = interval
     settled = lower == upper
-    lines = [
-        f"the largest number of pieces is {lower if settled else f'in {lower}..{upper}'}",
-        f"no network has more than {upper} (verified), and this one has {lower}:",
-        *witness_lines(witness),
-        *(f"wrote {path}" for path in paths),
-    ]
-    data = {"lower": lower, "upper": upper, "network": to_node_link(witness), "certificates": paths}
+    lines = [f"the largest number of pieces is {lower if settled else f'in {lower}..{upper}'}"]
+    if witness:
+        lines.append(f"no network has more than {upper} (verified), and this one has {lower}:")
+        lines += witness_lines(witness)
+    else:
+        lines = [NO_MEMBER] if settled else [*lines, "no network was found that meets the condition"]
+    lines[1:1] = side_lines(given, on)
+    lines += [f"wrote {path}" for path in paths]
+    network = witness and to_node_link(witness)
+    data = {"lower": lower, "upper": upper, "network": network, "certificates": paths}
     answer(as_json, data, "\n".join(lines), Exit.YES if settled else Exit.UNSETTLED)

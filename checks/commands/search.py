@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from checks.commands.common.options import GivenOption, OnOption
 from checks.commands.common.searching import (
+    NO_MEMBER,
     ArchitectureArgument,
     JobsOption,
     OutOption,
@@ -12,6 +14,7 @@ from checks.commands.common.searching import (
     SeedOption,
     TimeoutOption,
     run_search,
+    side_lines,
     witness_lines,
 )
 from checks.commands.common.terminal import Exit, JsonFlag, answer
@@ -20,6 +23,8 @@ from checks.commands.common.terminal import Exit, JsonFlag, answer
 def command(
     architecture: ArchitectureArgument,
     pieces: Annotated[int, typer.Option("--pieces", metavar="N", help="At least so many pieces.")],
+    given: GivenOption = None,
+    on: OnOption = None,
     timeout: TimeoutOption = 60,
     out: OutOption = None,
     jobs: JobsOption = None,
@@ -36,16 +41,19 @@ def command(
     from theorems.maxima.answers import result_of
 
     positive(pieces, "--pieces")
-    interval, paths = run_search(architecture, pieces, timeout, jobs, seed, scheduler, out)
+    interval, paths = run_search(architecture, pieces, timeout, jobs, seed, scheduler, out, given, on)
     result = result_of(interval, pieces)
     data: dict[str, object] = {"result": result, "lower": interval.lower, "upper": interval.upper}
-    if result == "found":
+    if result == "found" and interval.witness:
         data["network"] = to_node_link(interval.witness)
         lines = [f"found: a network with {interval.lower} pieces", *witness_lines(interval.witness)]
+    elif interval.upper == 0:
+        lines = [f"impossible: {NO_MEMBER}"]
     elif result == "impossible":
         lines = [f"impossible: no network has more than {interval.upper} pieces (verified)"]
     else:
         lines = [f"unknown: the largest number of pieces is in {interval.lower}..{interval.upper}"]
     status = {"found": Exit.YES, "impossible": Exit.NO, "unknown": Exit.UNSETTLED}[result]
+    lines[1:1] = side_lines(given, on)
     lines += [f"wrote {path}" for path in paths]
     answer(as_json, {**data, "certificates": paths}, "\n".join(lines), status)

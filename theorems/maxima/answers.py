@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphs.architecture import positive
 from graphs.disk import PathLike
-from theorems.maxima.driver import Interval, Settings, Verify, narrow
+from theorems.maxima.conditioned import read_problem, settle
+from theorems.maxima.driver import Interval, Settings, Verify
 from theorems.maxima.problem import Json, Problem, certificate
 
 if TYPE_CHECKING:
@@ -25,18 +25,23 @@ class Search(NamedTuple):
 
 
 class Maximum(NamedTuple):
-    """``network`` has ``lower`` pieces and none has more than ``upper``: a certificate for each."""
+    """``network`` has ``lower`` pieces and none has more than ``upper``: a certificate for each.
+
+    If no network is known to meet a side condition, ``lower`` is 0 and it has neither.
+    """
 
     lower: int
     upper: int
-    network: Graph
-    certificates: tuple[Json, Json]
+    network: Graph | None
+    certificates: tuple[Json | None, Json]
 
 
 def search(
     architecture: Graph | PathLike,
     pieces: int,
     *,
+    given: object = None,
+    on: object = None,
     timeout: float = 60,
     jobs: int | None = None,
     seed: int = 0,
@@ -49,22 +54,27 @@ def search(
     cores, and ``scheduler`` is the address of a Dask scheduler. Pass ``checks.verifier.verify`` as
     ``verify`` to have the witness and the proof checked before they are reported.
 
+    Only networks that meet ``given`` count: text, a sympy relation, or a list of them. What a
+    graph's symbols are declared to be joins it. With ``on=(low, high)`` only that interval counts.
+
     >>> search("feedforward:2,2", 7).result, search("feedforward:2,2", 8).result
     ('found', 'impossible')
     """
     from graphs.convert import to_graph
 
-    problem, pieces = _problem(architecture), positive(pieces, "the number of pieces")
-    interval = narrow(problem, pieces, Settings(timeout, jobs, seed, scheduler, verify=verify))
+    problem, pieces = read_problem(architecture, given, on), positive(pieces, "the number of pieces")
+    interval = settle(problem, pieces, Settings(timeout, jobs, seed, scheduler, verify=verify))
     result = result_of(interval, pieces)
     theorems = evidence(problem, interval, pieces)
-    network = to_graph(interval.witness) if result == "found" else None
+    network = to_graph(interval.witness) if result == "found" and interval.witness else None
     return Search(result, network, certificate(theorems[0]) if theorems else None)
 
 
 def maximum(
     architecture: Graph | PathLike,
     *,
+    given: object = None,
+    on: object = None,
     timeout: float = 60,
     jobs: int | None = None,
     seed: int = 0,
@@ -75,11 +85,15 @@ def maximum(
 
     >>> maximum("linked:2,2")[:2]
     (12, 12)
+    >>> maximum("feedforward:2,2", given="weights >= 0")[:2]
+    (4, 4)
     """
     from graphs.convert import to_graph
 
-    problem = _problem(architecture)
-    interval = narrow(problem, None, Settings(timeout, jobs, seed, scheduler, verify=verify))
+    problem = read_problem(architecture, given, on)
+    interval = settle(problem, None, Settings(timeout, jobs, seed, scheduler, verify=verify))
+    if interval.witness is None:
+        return Maximum(0, interval.upper, None, (None, certificate(interval.bound)))
     below, above = map(certificate, evidence(problem, interval, None))
     return Maximum(interval.lower, interval.upper, to_graph(interval.witness), (below, above))
 
@@ -92,17 +106,9 @@ def result_of(interval: Interval, pieces: int) -> Result:
 
 def evidence(problem: Problem, interval: Interval, target: int | None) -> list[Json]:
     """The theorems that answer the question about a target or, with None, about the maximum."""
-    attains = problem.attains(interval.lower, interval.witness)
+    attains = [problem.attains(interval.lower, interval.witness)] if interval.witness else []
     if target is None:
-        return [attains, interval.bound]
-    return {"found": [attains], "impossible": [interval.bound], "unknown": []}[
+        return [*attains, interval.bound]
+    return {"found": attains, "impossible": [interval.bound], "unknown": []}[
         result_of(interval, target)
     ]
-
-
-def _problem(architecture: Graph | PathLike) -> Problem:
-    from graphs.convert import from_graph
-
-    if isinstance(architecture, str | os.PathLike):
-        return Problem.read(architecture)
-    return Problem(from_graph(architecture, free=True))

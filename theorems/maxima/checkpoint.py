@@ -6,7 +6,8 @@ only inside a certificate that the verifier checks whole.
 
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from graphs.disk import write_atomically
@@ -27,7 +28,12 @@ class Unusable(Exception):
 
 
 def save(path: Path, subject: Json, brackets: Sequence[Bracket]) -> None:
-    state = {"subject": subject, "levels": [_written(bracket) for bracket in brackets]}
+    write_state(path, subject, {"levels": [_written(bracket) for bracket in brackets]})
+
+
+def write_state(path: Path, subject: Json, parts: Json) -> None:
+    """Store the parts of any search's state, with what it is a search for."""
+    state = {"subject": subject, **parts}
     header = {"format": FORMAT, "version": VERSION, "sha256": digest(state)}
     write_atomically(path, json.dumps({**header, "state": state}, separators=(",", ":")))
 
@@ -40,6 +46,14 @@ def set_aside(path: Path) -> Path:
 
 def restore(path: Path, subject: Json, brackets: Sequence[Bracket]) -> None:
     """Fill fresh brackets from the file. After ``Unusable`` they may be half filled."""
+    with read_state(path, subject) as state:
+        for bracket, entry in zip(brackets, state["levels"], strict=True):
+            _read(bracket, entry)
+
+
+@contextmanager
+def read_state(path: Path, subject: Json) -> Iterator[Json]:
+    """The stored parts. If the block stumbles over their shape, the file is ``Unusable``."""
     try:
         data = json.loads(path.read_bytes())
         ours = data["format"] == FORMAT and type(data["version"]) is int
@@ -54,8 +68,7 @@ def restore(path: Path, subject: Json, brackets: Sequence[Bracket]) -> None:
     try:
         if data["state"]["subject"] != subject:
             raise Unusable("it belongs to another search")
-        for bracket, entry in zip(brackets, data["state"]["levels"], strict=True):
-            _read(bracket, entry)
+        yield {key: part for key, part in data["state"].items() if key != "subject"}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise Unusable("it is damaged") from None
 

@@ -46,7 +46,7 @@ class Interval(NamedTuple):
     """An exactly counted witness and an at-most theorem. Both have passed ``verify``, if given."""
 
     lower: int
-    witness: Network
+    witness: Network | None  # None, with 0 pieces, if none is known to meet a side condition
     upper: int
     bound: Json
 

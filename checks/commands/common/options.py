@@ -1,4 +1,4 @@
-"""Options of the commands that read a network file."""
+"""Options that several commands share."""
 
 from typing import Annotated
 
@@ -23,4 +23,15 @@ InputShapeOption = Annotated[
 NnetScalingFlag = Annotated[
     bool,
     typer.Option("--nnet-scaling", help="Apply a .nnet file's scaling of inputs and outputs."),
+]
+GivenOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--given",
+        metavar="CONDITION",
+        help='Only networks that meet it, as in "weights >= 0" or "f(0) == 1". May be repeated.',
+    ),
+]
+OnOption = Annotated[
+    str | None, typer.Option("--on", metavar="LO:HI", help="Count the pieces on this interval.")
 ]

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from graphs.network import Network
     from theorems.maxima.driver import Interval, Progress
 
+NO_MEMBER = "no network meets the condition (verified)"
+
 ArchitectureArgument = Annotated[
     str,
     typer.Argument(metavar="ARCH", help="Such as linked:4,4, or a file with free parameters."),
@@ -48,14 +50,16 @@ def run_search(
     seed: int,
     scheduler: str | None,
     out: Path | None,
+    given: list[str] | None = None,
+    on: str | None = None,
 ) -> tuple[Interval, list[str]]:
     """The verified interval, and the paths of the certificates written."""
     from checks.verifier import Invalid, Solver, verify
     from theorems.maxima.answers import evidence, result_of
-    from theorems.maxima.driver import Settings, narrow
-    from theorems.maxima.problem import Problem
+    from theorems.maxima.conditioned import read_problem, settle
+    from theorems.maxima.driver import Settings
 
-    problem = Problem.read(architecture)
+    problem = read_problem(architecture, given, on)
     question = "max" if target is None else f"search-{target}"[:40]
     checkpoint = out and out / f"{problem.stem}.{question}.checkpoint"
     patient = partial(verify, solver=Solver(seconds=min(timeout + 10, 1e6)))
@@ -65,13 +69,23 @@ def run_search(
         )
         if out:
             out.mkdir(parents=True, exist_ok=True)
-        interval = narrow(problem, target, settings)
+        interval = settle(problem, target, settings)
     if out is None or checkpoint is None:
         return interval, []
     paths = [str(problem.write_certificate(t, out)) for t in evidence(problem, interval, target)]
     if result_of(interval, target or interval.lower + 1) != "unknown":
         checkpoint.unlink(missing_ok=True)
     return interval, paths
+
+
+def side_lines(given: list[str] | None, on: str | None) -> list[str]:
+    """Which networks and pieces an answer is about, as its certificates spell that."""
+    from graphs.functions.pwl import LINE, interval_text
+    from theorems.provers.conditions.reading import read_given, read_on
+
+    condition, interval = read_given(given), read_on(on)
+    lines = [f"given {condition.text}"] if condition else []
+    return lines + ([] if interval == LINE else [f"on {interval_text(interval)}"])
 
 
 def witness_lines(network: Network) -> list[str]:

@@ -73,6 +73,13 @@ class Constrained:
         if self.given and (clash := set(names).intersection(GROUPS)):
             raise InputError(f"a parameter is called {min(clash)}, as a group is: rename it")
 
+    @property
+    def stated(self) -> dict[str, object]:
+        """What a certificate's statement holds beside the architecture."""
+        ends = [None if end is None else str(end) for end in self.on]
+        given: dict[str, object] = {"given": self.given.text} if self.given else {}
+        return given | ({} if self.on == LINE else {"on": ends})
+
     @cached_property
     def parameters(self) -> list[Free]:
         return self.template.free_parameters()

@@ -132,3 +132,6 @@ class Given:
         """The parameters that it names one by one."""
         names = (name for each in self.requirements for name in each.names)
         return [name for name in dict.fromkeys(names) if name not in GROUPS]
+
+
+NO_CONDITION = Given()

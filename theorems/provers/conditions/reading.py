@@ -5,15 +5,16 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from gmpy2 import mpq
 
 from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from graphs.formats.files import read_architecture
+from graphs.functions.pwl import LINE
 from graphs.limits import (
     MAX_CONDITION_LENGTH,
     MAX_CONDITION_POWER,
@@ -22,11 +23,12 @@ from graphs.limits import (
     check_limit,
 )
 from graphs.network import Network
-from graphs.rationals import ONE, ZERO, rational
+from graphs.rationals import ONE, ZERO, Interval, parse_domain, rational
 from theorems.provers.conditions.language import (
     EXACT,
     GROUPS,
     NAME,
+    NO_CONDITION,
     Apply,
     Formula,
     Given,
@@ -52,7 +54,7 @@ def read_given(given: object) -> Given:
     trees = [tree for text in _texts(given) for tree in _conjuncts(_syntax(text))]
     trees = list({ast.dump(tree): tree for tree in trees}.values())
     if not trees:
-        return Given()
+        return NO_CONDITION
     text = ast.unparse(ast.BoolOp(ast.And(), trees) if len(trees) > 1 else trees[0])
     check_limit(len(text), MAX_CONDITION_LENGTH, "characters in a condition")
     formulas: list[Formula] = []
@@ -60,6 +62,19 @@ def read_given(given: object) -> Given:
         with located(f"condition {shown(ast.unparse(tree))}"):
             formulas += _split(_condition(tree))
     return Given(text, tuple(map(Requirement, formulas)))
+
+
+def read_on(on: object) -> Interval:
+    """An interval as a pair or as ``"LO:HI"``. None is the whole line."""
+    if on is None:
+        return LINE
+    if isinstance(on, str):
+        return parse_domain(on)
+    if not isinstance(on, Sized):
+        raise InputError(f"an interval is a pair (low, high), not {shown(on)}")
+    from graphs.operations import exact_interval
+
+    return exact_interval(cast(Sequence[object], on))
 
 
 def read_declared(architecture: Graph | PathLike) -> tuple[Network, list[str]]:

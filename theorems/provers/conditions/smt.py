@@ -12,7 +12,7 @@ from gmpy2 import mpq
 from graphs.network import Free, Network, Node, Value
 
 ZERO, ONE = "0.0", "1.0"
-_SPELT_OUT = 200  # choices that a count lists one by one
+_SPELT_OUT = 5_000  # choices that a count lists one by one, as the verifier does
 
 
 def literal(number: mpq | int) -> str:
@@ -44,11 +44,16 @@ def any_of(parts: Iterable[str]) -> str:
     return applied("or false", *parts)
 
 
+def can_spell_out(count: int, parts: Sequence[str]) -> bool:
+    """Whether `at_least` needs nothing but ``and`` and ``or``."""
+    return comb(len(parts), max(count, 0)) <= _SPELT_OUT
+
+
 def at_least(count: int, parts: Sequence[str]) -> str:
     """That so many of the conditions hold."""
     if count <= 0:
         return "true"
-    if comb(len(parts), count) <= _SPELT_OUT:
+    if can_spell_out(count, parts):
         return any_of(map(all_of, combinations(parts, count)))
     return applied(f"(_ at-least {count})", *parts)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from typing import TypeAlias
@@ -13,10 +12,11 @@ from gmpy2 import mpq
 
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free
+from theorems.maxima.problem import Json
 from theorems.provers.bounds import switch_counts
 from theorems.provers.conditions import smt
 from theorems.provers.conditions.constrained import Constrained
-from theorems.provers.conditions.language import parts
+from theorems.provers.conditions.language import Apply, parts
 from theorems.provers.conditions.stretches import Stretches
 from theorems.provers.solver import Answer, Session, nlsat
 
@@ -25,7 +25,7 @@ Cases: TypeAlias = "dict[str, Cases | None]"
 
 FIRST_PATIENCE = 0.5  # seconds for a query in the first pass over the tree
 MOST_WHOLE = 8  # the largest whole number that z3 is told of
-TACTICS = ("qfnra-nlsat", nlsat(0), "(then simplify solve-eqs smt)", nlsat(1), nlsat(3))
+TACTICS = ("qfnra-nlsat", nlsat(0), "smt", nlsat(1), nlsat(3))  # the verifier tries the same
 
 
 class SignTree:
@@ -45,41 +45,44 @@ class SignTree:
         self.constrained, self.pieces, self.target = constrained, pieces, target
         self.top: Cases = {"": None}
         self.deadline = math.inf
-        self.stuck = False  # a leaf has real solutions, and none of them could be used
+        self.stuck = False  # a case is too large, or has real solutions that cannot be used
         self._found = found
         self._nodes = constrained.template.nodes
         self._names = {free: f"p{place}" for place, free in enumerate(constrained.parameters)}
         self._switches = switch_counts(constrained.template)
-        self._twins = _twins(constrained)
         self._whole = _largest_number(constrained)
         self._integers: dict[str, str] = {}
         self._operations = smt.OPERATIONS | {"integer": self._maybe_whole}
         self._heights = {point: f"f{place}" for place, point in enumerate(constrained.points)}
         self._pass = 0
 
-    def proof(self) -> Cases | None:
-        """The tree, once no case is open."""
-        return self.top[""] if _is_closed(self.top) else None
+    def proof(self) -> Json | None:
+        """The proof by the rule ``signs``, once no case is open."""
+        if not _is_closed(self.top):
+            return None
+        formulas = (each.formula for each in self.constrained.given.requirements)
+        operations = {p.operation for each in formulas for p in parts(each) if isinstance(p, Apply)}
+        whole = {"whole": self._whole} if "integer" in operations else {}
+        return {"rule": "signs", "cases": self.top[""], **whole}
 
-    @property
-    def whole(self) -> int:
-        """``integer(t)`` keeps t out of the gaps between the whole numbers up to this size."""
-        return self._whole if self._integers else 0
+    def aim(self, pieces: int) -> None:
+        """Raise the bound that is to be shown. A case that was stuck may then close."""
+        if pieces > self.pieces:
+            self.pieces, self.stuck = pieces, False
 
     def steps(self) -> Iterator[None]:
         """Work, pausing after each case. Each pass gives z3 longer for what is left."""
         start = Stretches.start(self.constrained.template, self._names, self.constrained.on)
-        while not _is_closed(self.top) and not self.stuck:
-            yield from self._visit(self.top, "", start, 1, "")
+        while not _is_closed(self.top):
+            yield from self._visit(self.top, "", start, 1)
             self._pass += 1
+            yield
 
-    def _visit(
-        self, parent: Cases, pattern: str, at: Stretches, entering: int, previous: str
-    ) -> Iterator[None]:
-        """``entering`` stretches came into the stage, and the ReLU before had ``previous``."""
+    def _visit(self, parent: Cases, pattern: str, at: Stretches, entering: int) -> Iterator[None]:
+        """Work on one case and those below it. ``entering`` stretches came into its layer."""
         if parent[pattern] is None:
             is_leaf = self._nodes[at.node].kind == "output"
-            parent[pattern] = self._leaf(at) if is_leaf else self._cases(at, entering, previous)
+            parent[pattern] = self._leaf(at) if is_leaf else self._cases(at, entering)
             yield
         cases = parent[pattern] or {}
         for each in sorted(cases, key=_crossings, reverse=True):
@@ -89,21 +92,23 @@ class SignTree:
                 after = at.after(each)
                 stage = {node.layer for node in self._nodes[at.node : after.node + 1]}
                 count = entering if len(stage) == 1 else len(after.forms)
-                yield from self._visit(cases, each, after, count, each)
+                yield from self._visit(cases, each, after, count)
 
     def _needed(self, at: Stretches, entering: int) -> int:
         """The fewest stretches that the ReLU must cut in two, if there are to be more pieces."""
         own, later = self._switches[at.node]
         return self.pieces // later + 1 - len(at.forms) - entering * own
 
-    def _cases(self, at: Stretches, entering: int, previous: str) -> Cases | None:
+    def _cases(self, at: Stretches, entering: int) -> Cases | None:
         """All patterns that could lead to more pieces, or None if z3 could not list them."""
         letters, needed = at.letters(), self._needed(at, entering)
         if needed > len(letters):
             return {}
         cuts = [f"(or {each['u']} {each['d']})" for each in letters]
-        uncut = _before_first_switch(previous) if at.node in self._twins else 0
-        facts = [*self._outline(), *(f"(not {cut})" for cut in cuts[:uncut])]
+        if not smt.can_spell_out(needed, cuts):
+            self.stuck = True
+            return None
+        facts = self._outline()
         patterns = self._patterns(at, [*facts, smt.at_least(max(needed, 1), cuts)], "ud+-")
         if patterns is None or needed > 0:
             return None if patterns is None else dict.fromkeys(patterns)
@@ -131,6 +136,9 @@ class SignTree:
         changes = [f"(- {right} {left})" for left, right in pairwise(slopes)]
         while True:
             before = self.pieces
+            if not smt.can_spell_out(before, changes):
+                self.stuck = True
+                return None
             bends = smt.at_least(before, [f"(distinct {change} 0.0)" for change in changes])
             facts = [*self._of_output(slopes, changes), bends, *self._matches_target(at)]
             answer = self._ask(Session(self._script(at, facts)), list(self._names.values()))
@@ -227,31 +235,6 @@ def _is_closed(cases: Cases | None) -> bool:
 
 def _crossings(pattern: str) -> int:
     return pattern.count("u") + pattern.count("d")
-
-
-def _before_first_switch(pattern: str) -> int:
-    """How many of the stretches that a pattern leaves surely come before its first switch."""
-    states = pattern.replace("u", "-+").replace("d", "+-")
-    return 1 if states[0] == "=" else len(states) - len(states.lstrip(states[0]))
-
-
-def _twins(constrained: Constrained) -> set[int]:
-    """The ReLUs that can change places with the node before, whatever the condition says."""
-    nodes = constrained.template.nodes
-    uses = Counter(value for node in nodes for value in (node.bias, *node.weights))
-    named = set(constrained.given.parameters())
-    readers: list[dict[int, object]] = [{} for _ in nodes]
-    for index, node in enumerate(nodes):
-        for source, weight in zip(node.sources, node.weights, strict=True):
-            readers[source][index] = weight
-
-    def wiring(index: int) -> tuple[set[int], set[int]] | None:
-        node = nodes[index]
-        values = (node.bias, *node.weights, *readers[index].values())
-        free = all(isinstance(v, Free) and uses[v] == 1 and v.name not in named for v in values)
-        return (set(node.sources), set(readers[index])) if free and node.kind == "relu" else None
-
-    return {i for i in range(1, len(nodes)) if wiring(i) and wiring(i) == wiring(i - 1)}
 
 
 def _largest_number(constrained: Constrained) -> int:

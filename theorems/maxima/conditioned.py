@@ -1,0 +1,264 @@
+"""A search under a side condition or on an interval.
+
+Bounds come from the architecture without the condition, and from a tree of signs that uses it.
+Networks come from adapting those of the free architecture, from a walk within the condition, and
+from the leaves of the tree.
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphs.assign import assign
+from graphs.disk import PathLike
+from graphs.formats.nodelink import to_node_link
+from graphs.functions.pwl import LINE
+from graphs.rationals import Interval as Domain
+from graphs.rationals import rational
+from theorems.maxima import checkpoint
+from theorems.maxima.driver import Interval, Progress, Settings, narrow
+from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
+from theorems.maxima.shortcuts import from_the_graph
+from theorems.provers.conditions.constrained import Constrained, Values, values_of
+from theorems.provers.conditions.language import NO_CONDITION, Given
+from theorems.provers.conditions.reading import read_declared, read_given, read_on
+from theorems.provers.conditions.tree import SignTree
+from theorems.provers.conditions.witnesses import Witnesses
+
+if TYPE_CHECKING:
+    from graphs.convert import Graph
+
+log = logging.getLogger(__name__)
+
+FIRST_TURN = 1.5  # seconds. Each turn is twice as long as the one before.
+SHARES = {"tree": 3.0, "walk": 1.0, "annealing": 1.0}
+ANNEALING_DELAY = 0.5  # seconds, in which an easy question is settled without loading the annealer
+CHECKING_SHARE = 0.4  # the time to verify a tree, over the time that it took to find
+
+
+@dataclass(frozen=True)
+class Named(Problem):
+    """A problem whose graph keeps the names of its parameters, as a condition needs."""
+
+    @property
+    def stated(self) -> Json:
+        return str(self.architecture or "") or to_node_link(self.network, named=True)
+
+
+@dataclass(frozen=True)
+class Conditioned(Named):
+    """The networks of an architecture that meet ``given``, with their pieces counted ``on``."""
+
+    given: Given = NO_CONDITION
+    on: Domain = LINE
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self.constrained
+
+    @cached_property
+    def constrained(self) -> Constrained:
+        return Constrained(self.network, self.given, self.on)
+
+    @property
+    def free(self) -> Problem:
+        """The problem without the condition, on the whole line. Its bounds hold here too."""
+        return Named(self.network, self.architecture)
+
+    @property
+    def stem(self) -> str:
+        return f"{super().stem}.given-{digest(self.constrained.stated)[:8]}"
+
+    def theorem(self, kind: str, pieces: int, proof: Json) -> Json:
+        theorem = super().theorem(kind, pieces, proof)
+        return theorem | {"statement": theorem["statement"] | self.constrained.stated}
+
+    def carried(self, bound: Json) -> Json:
+        """A bound on the free problem, as one on this."""
+        lemma = {key: bound[key] for key in ("statement", "proof")}
+        proof = {"rule": "specialise", "cases": [{"lemma": lemma}]}
+        return self.theorem("at-most", pieces_of(bound), proof)
+
+
+def read_problem(architecture: Graph | PathLike, given: object = None, on: object = None) -> Problem:
+    """What a user asks about. The assumptions on a graph's symbols join the condition."""
+    declared: list[str] = []
+    if isinstance(architecture, str | os.PathLike):
+        problem = Problem.read(architecture)
+    else:
+        network, declared = read_declared(architecture)
+        problem = Problem(network)
+    condition, interval = read_given([*declared, given]), read_on(on)
+    if condition or interval != LINE:
+        return Conditioned(problem.network, problem.architecture, condition, interval)
+    return problem
+
+
+def settle(problem: Problem, target: int | None, settings: Settings) -> Interval:
+    """As `narrow`, for any problem. If no network meets the condition, the bound is 0 pieces."""
+    if not isinstance(problem, Conditioned):
+        return narrow(problem, target, settings)
+    with tempfile.TemporaryDirectory() as folder:
+        return _Search(problem, target, settings, Path(folder) / "free.checkpoint").run()
+
+
+class _Search:
+    """The search of the free problem keeps its own state, in the file ``free_state``."""
+
+    def __init__(
+        self, problem: Conditioned, target: int | None, settings: Settings, free_state: Path
+    ) -> None:
+        self.problem, self.target, self.settings = problem, target, settings
+        self.deadline = time.monotonic() + settings.timeout
+        stated = problem.constrained.stated
+        self.subject = {"architecture": problem.stated, "pieces": target, **stated}
+        self.free_state, self.free_lower, self.free_upper = free_state, 1, math.inf
+        self.start_afresh()
+        if settings.checkpoint and settings.checkpoint.exists():
+            self.resume(settings.checkpoint)
+
+    def start_afresh(self) -> None:
+        self.bound = self.verified(self.problem.carried(from_the_graph(self.problem.free)))
+        self.witnesses = Witnesses(self.problem.constrained, self.settings.seed)
+        self.tree = SignTree(self.problem.constrained, 0, self.take_model)
+        self.methods: dict[str, Iterator[None]] = {
+            "tree": self.tree.steps(),
+            "walk": self.witnesses.walking(),
+            "annealing": self.witnesses.annealing(self.target or self.upper),
+        }
+        self.spent = {"tree": 0.0, "walk": 0.0, "annealing": ANNEALING_DELAY}
+        self.resumed = False
+
+    @property
+    def upper(self) -> int:
+        return pieces_of(self.bound)
+
+    def answered(self) -> bool:
+        if self.target is None:
+            return self.witnesses.pieces >= self.upper
+        return self.witnesses.pieces >= self.target or self.upper < self.target
+
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def verified(self, theorem: Json) -> Json:
+        if self.settings.verify:
+            self.settings.verify(certificate(theorem))
+        return theorem
+
+    def run(self) -> Interval:
+        for turn in count():
+            seconds = FIRST_TURN * 2 ** min(turn, 6)
+            self.work(seconds)
+            self.search_free(seconds)
+            if self.answered():
+                break
+            self.save()
+            if self.left() <= 0:
+                break
+        lower, values = self.witnesses.pieces, self.witnesses.best
+        witness = None if values is None else assign(self.problem.network, values)
+        if witness is not None:
+            self.verified(self.problem.attains(lower, witness))
+        if lower > self.upper:
+            raise RuntimeError(f"a network has {lower} pieces, past the bound of {self.upper}")
+        return Interval(lower, witness, self.upper, self.bound)
+
+    def work(self, seconds: float) -> None:
+        """Give the tree and the searches for networks their shares of so many seconds."""
+        stop = time.monotonic() + min(seconds, self.left())
+        while not self.answered() and (started := time.monotonic()) < stop:
+            self.aim_tree()
+            self.tree.deadline = self.deadline - CHECKING_SHARE * self.spent["tree"]
+            tree_waits = self.tree.stuck or started >= self.tree.deadline
+            able = [name for name in self.methods if name != "tree" or not tree_waits]
+            name = min(able, key=lambda each: self.spent[each] / SHARES[each])
+            next(self.methods[name])
+            self.spent[name] += time.monotonic() - started
+            if name == "tree" and (proof := self.tree.proof()):
+                del self.methods[name]
+                self.take_bound(self.problem.theorem("at-most", self.tree.pieces, proof))
+            if self.settings.report:
+                self.settings.report(Progress(self.witnesses.pieces, self.upper, 0.0))
+
+    def aim_tree(self) -> None:
+        """The tree's first question is whether any network meets the condition."""
+        asked = self.witnesses.pieces or self.spent["tree"]
+        self.tree.aim(self.target - 1 if self.target and asked else self.witnesses.pieces)
+
+    def take_model(self, model: Values) -> None:
+        self.witnesses.offer_model(model)
+        if self.target is None:
+            self.aim_tree()
+
+    def take_bound(self, bound: Json) -> None:
+        try:
+            self.bound = min(self.bound, self.verified(bound), key=pieces_of)
+        except self.settings.refusals as error:
+            if not self.resumed:
+                raise
+            self.distrust(f"its proofs do not hold ({error})")
+
+    def search_free(self, seconds: float) -> None:
+        """Search the free problem, for its bound and for a network to adapt."""
+        of_use = self.free_lower < min(self.free_upper, self.upper, self.target or self.upper)
+        if not of_use or self.answered() or self.left() <= 0:
+            return
+        timeout = max(min(seconds, self.left()), 1e-3)
+        settings = replace(self.settings, timeout=timeout, checkpoint=self.free_state, report=None)
+        found = narrow(self.problem.free, self.target, settings)
+        self.free_lower, self.free_upper = found.lower, found.upper
+        # The lemma has just been verified, and ``start_afresh`` has had the step from it verified.
+        self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)
+        assert found.witness is not None
+        for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):
+            if self.answered() or self.left() <= 0:
+                break
+
+    def save(self) -> None:
+        if self.settings.checkpoint:
+            best, parameters = self.witnesses.best, self.problem.constrained.parameters
+            state = {
+                "witness": None if best is None else [str(best[free]) for free in parameters],
+                "bound": [self.upper, self.bound["proof"]],
+                "tree": [self.tree.pieces, self.tree.top],
+                "free": self.free_state.read_text() if self.free_state.exists() else None,
+            }
+            checkpoint.write_state(self.settings.checkpoint, self.subject, state)
+
+    def resume(self, path: Path) -> None:
+        try:
+            with checkpoint.read_state(path, self.subject) as state:
+                self.restore(**state)
+        except checkpoint.Unusable as reason:
+            self.distrust(str(reason))
+        except self.settings.refusals as error:
+            self.distrust(f"its proofs do not hold ({error})")
+        else:
+            log.info("going on from %s", path)
+            self.resumed = True
+
+    def restore(self, witness: Json, bound: Json, tree: Json, free: str | None) -> None:
+        if witness is not None:
+            parameters = self.problem.constrained.parameters
+            self.witnesses.offer(dict(zip(parameters, map(rational, witness), strict=True)))
+        self.bound = self.verified(self.problem.theorem("at-most", int(bound[0]), bound[1]))
+        self.tree.pieces, self.tree.top = int(tree[0]), dict(tree[1])
+        if free is not None:
+            self.free_state.write_text(free)
+
+    def distrust(self, reason: str) -> None:
+        assert self.settings.checkpoint
+        kept = checkpoint.set_aside(self.settings.checkpoint)
+        log.warning("starting afresh, with the checkpoint set aside as %s: %s", kept, reason)
+        self.start_afresh()
