@@ -43,7 +43,9 @@ def command(
         lines.append(f"no network has more than {upper} (verified), and this one has {lower}:")
         lines += witness_lines(witness)
     else:
-        lines = [NO_MEMBER] if settled else [*lines, "no network was found that meets the condition"]
+        lines = (
+            [NO_MEMBER] if settled else [*lines, "no network was found that meets the condition"]
+        )
     lines[1:1] = side_lines(given, on)
     lines += [f"wrote {path}" for path in paths]
     network = witness and to_node_link(witness)

@@ -41,7 +41,9 @@ def command(
     from theorems.maxima.answers import result_of
 
     positive(pieces, "--pieces")
-    interval, paths = run_search(architecture, pieces, timeout, jobs, seed, scheduler, out, given, on)
+    interval, paths = run_search(
+        architecture, pieces, timeout, jobs, seed, scheduler, out, given, on
+    )
     result = result_of(interval, pieces)
     data: dict[str, object] = {"result": result, "lower": interval.lower, "upper": interval.upper}
     if result == "found" and interval.witness:

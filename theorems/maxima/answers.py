@@ -62,7 +62,10 @@ def search(
     """
     from graphs.convert import to_graph
 
-    problem, pieces = read_problem(architecture, given, on), positive(pieces, "the number of pieces")
+    problem, pieces = (
+        read_problem(architecture, given, on),
+        positive(pieces, "the number of pieces"),
+    )
     interval = settle(problem, pieces, Settings(timeout, jobs, seed, scheduler, verify=verify))
     result = result_of(interval, pieces)
     theorems = evidence(problem, interval, pieces)

@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ from graphs.functions.pwl import LINE
 from graphs.rationals import Interval as Domain
 from graphs.rationals import rational
 from theorems.maxima import checkpoint
-from theorems.maxima.driver import Interval, Progress, Settings, narrow
+from theorems.maxima.driver import Interval, Progress, Settings, Verify, narrow
 from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
@@ -90,7 +90,9 @@ class Conditioned(Named):
         return self.theorem("at-most", pieces_of(bound), proof)
 
 
-def read_problem(architecture: Graph | PathLike, given: object = None, on: object = None) -> Problem:
+def read_problem(
+    architecture: Graph | PathLike, given: object = None, on: object = None
+) -> Problem:
     """What a user asks about. The assumptions on a graph's symbols join the condition."""
     declared: list[str] = []
     if isinstance(architecture, str | os.PathLike):
@@ -110,6 +112,13 @@ def settle(problem: Problem, target: int | None, settings: Settings) -> Interval
         return narrow(problem, target, settings)
     with tempfile.TemporaryDirectory() as folder:
         return _Search(problem, target, settings, Path(folder) / "free.checkpoint").run()
+
+
+def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
+    """Verify a bound on the free problem in the form in which it would be reported."""
+    statement = theorem["statement"]
+    is_bound = (statement["kind"], statement["architecture"]) == ("at-most", problem.stated)
+    verify(certificate(problem.carried(theorem)) if is_bound else theorem)
 
 
 class _Search:
@@ -215,10 +224,12 @@ class _Search:
         if not of_use or self.answered() or self.left() <= 0:
             return
         timeout = max(min(seconds, self.left()), 1e-3)
-        settings = replace(self.settings, timeout=timeout, checkpoint=self.free_state, report=None)
+        verify = self.settings.verify and partial(_as_carried, self.problem, self.settings.verify)
+        settings = replace(
+            self.settings, timeout=timeout, checkpoint=self.free_state, verify=verify, report=None
+        )
         found = narrow(self.problem.free, self.target, settings)
         self.free_lower, self.free_upper = found.lower, found.upper
-        # The lemma has just been verified, and ``start_afresh`` has had the step from it verified.
         self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)
         assert found.witness is not None
         for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):

@@ -40,6 +40,7 @@ class NoSolution:
     script: str
     what: str
     hints: Options | None = None
+    in_turns: bool = False  # in place of hints, the solver tries its methods in turn
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ class Checker:
                 self.facts.add(obligation)
             case Cancelled(cases):
                 self.solver.leaves["multipliers"] += cases
+            case NoSolution(script, what, in_turns=True):
+                self.solver.close_in_turns(script, what)
             case NoSolution(script, what, hints):
                 self.solver.close(script, what, hints)
             case Theorem() | Holds() if obligation in self._done:

@@ -48,6 +48,10 @@ class Fact(Enum):
         "One-sided slopes are linear and obey the chain rule. A function has a breakpoint where "
         "its two slopes differ."
     )
+    CHORDS = (
+        "Between two points some slope is at most the chord's, and some at least. Where two chords "
+        "in a row bend, some kink between their ends bends the same way."
+    )
     INTEGRALS = (
         "An integral adds over stretches, rises with its integrand, and follows the power rule. "
         "A breakpoint lies inside at most one stretch."

@@ -17,6 +17,7 @@ from checks.verifier.rules.periodic import Periodic
 from checks.verifier.rules.probes import Probes
 from checks.verifier.rules.recurrence import ByInvariant
 from checks.verifier.rules.separation import ByPieces
+from checks.verifier.rules.signs import Signs
 from checks.verifier.rules.specialise import Specialise
 from checks.verifier.rules.stack import Stack
 from checks.verifier.rules.substitution import Substitution
@@ -32,6 +33,7 @@ _RULES: list[type[Rule[Any]]] = [
     # Upper and lower bounds on counts.
     Forms,
     CaseTree,
+    Signs,
     Stack,
     Periodic,
     Chain,

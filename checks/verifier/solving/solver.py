@@ -1,9 +1,11 @@
 """The verifier's only contact with a solver: SMT-LIB text goes in, and only ``unsat`` counts."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import product
 
 from checks.verifier.errors import Invalid, Unsettled, require
 from checks.verifier.solving.second_opinion import ask_cvc5
@@ -17,6 +19,11 @@ MAX_MILLISECONDS = 2**32 - 1  # z3 reads this as no limit
 HINTS: dict[str, Sequence[int]] = {"variable_ordering_strategy": range(6)}
 HINTS |= dict.fromkeys(("seed", "random_seed"), range(2**32))
 HINTS |= dict.fromkeys(("shuffle_vars", "reorder", "randomize"), (False, True))
+
+# z3's times are heavy-tailed, so these hints can take turns, each with ever more effort.
+TURNS: list[Options] = [{}, {"variable_ordering_strategy": 1}, {"random_seed": 0}]
+TURNS += [{"variable_ordering_strategy": each} for each in (5, 4)]
+TURN_EFFORTS = [100_000 * 4**n for n in range(8)]
 
 
 class Disagreement(Exception):
@@ -86,3 +93,15 @@ class Solver:
             raise Invalid(f"{what} has a solution")
         if answer != "unsat":
             raise Unsettled(f"z3 did not settle {what} in {self.seconds:g} s")
+
+    def close_in_turns(self, body: str, what: str) -> None:
+        """As ``close``, with whichever of the ``TURNS`` answers first."""
+        deadline = time.monotonic() + self.seconds
+        for effort, hints in product(TURN_EFFORTS, TURNS):
+            answer = self.ask(body, hints, effort)
+            require(answer != "sat", f"{what} has a solution")
+            if answer == "unsat":
+                return
+            if time.monotonic() > deadline:
+                break
+        raise Unsettled(f"z3 did not settle {what} in {self.seconds:g} s")

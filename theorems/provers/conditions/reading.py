@@ -163,8 +163,9 @@ def _conjuncts(tree: ast.expr) -> list[ast.expr]:
 
 def _split(formula: Formula) -> list[Formula]:
     """The steps of a chain of comparisons are requirements of their own."""
-    is_chain = isinstance(formula, Apply) and formula.operation == "and"
-    return list(formula.arguments) if is_chain else [formula]
+    if isinstance(formula, Apply) and formula.operation == "and":
+        return list(formula.arguments)
+    return [formula]
 
 
 def _condition(node: ast.expr) -> Formula:

@@ -113,8 +113,8 @@ def _membership(element: sympy.Expr, domain: sympy.Set) -> str:
     if domain.is_FiniteSet:
         return f"({_text(element)} in ({', '.join(map(_text, domain.args))},))"
     if domain.is_Interval:
-        ends = (("<" if domain.left_open else "<=", domain.start, element),)
-        ends += (("<" if domain.right_open else "<=", element, domain.end),)
+        ends = [("<" if domain.left_open else "<=", domain.start, element)]
+        ends += [("<" if domain.right_open else "<=", element, domain.end)]
         steps = [(low, sign, high) for sign, low, high in ends if not (low - high).is_infinite]
         return f"({' and '.join(f'{_text(a)} {sign} {_text(b)}' for a, sign, b in steps) or True})"
     raise InputError(f"a side condition cannot hold the set {shown(domain)}")
