@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphs.errors import InputError
-from graphs.formats.onnx_io.call import Call, Operator
+from graphs.formats.onnx_io.call import Call, Operator, Result, is_integral
 from graphs.formats.tracing import conditions, layers
 from graphs.formats.tracing.affine import Tensor
 from graphs.formats.tracing.tracer import Tracer
@@ -32,10 +32,12 @@ def _binary(operation: Callable[[Any, Any], Any], call: Call) -> Tensor:
     return call.tracer.apply(operation, call[0], _aligned(call))
 
 
-def _mul(call: Call) -> Tensor:
-    if "broadcast" in call.attributes:
-        return _binary(mul, call)
-    return conditions.product(call.tracer, call.value(0).exact, call.value(1).exact)
+def _of_masks_too(operation: Callable[[Any, Any], Any], call: Call) -> Result:
+    if "broadcast" in call.attributes or is_integral(call.value(0)):
+        return _binary(operation, call)
+    a, b = call.value(0).exact, call.value(1).exact
+    result: Result = conditions.arithmetic(operation, call.tracer, a, b)
+    return result
 
 
 def _fold(operation: Callable[[Tracer, Tensor, Tensor], Tensor], call: Call) -> Tensor:
@@ -112,8 +114,7 @@ def _hard_sigmoid(call: Call) -> Tensor:
 
 
 def _thresholded_relu(call: Call) -> Tensor:
-    above = conditions.greater(call.tracer, call[0], call.get("alpha", 1), is_strict=True)
-    return conditions.where(call.tracer, above, call[0], 0)
+    return conditions.where_greater(call.tracer, call[0], call.get("alpha", 1), call[0], 0)
 
 
 def _scaler(call: Call) -> Tensor:
@@ -121,11 +122,22 @@ def _scaler(call: Call) -> Tensor:
     return call.tracer.apply(mul, centred, call.get("scale", 1))
 
 
+def _dequantize(call: Call) -> Tensor:
+    """Weights that are stored as integers, with a scale for all or for each slice."""
+    x, axis = call.rounded(0), call.get("axis", 1)
+    scale, zero = (
+        _with_trailing_axes(t, x.ndim - 1 - axis % x.ndim) if t.size > 1 else t.reshape(())
+        for t in (call[1], call[2] if call.has(2) else np.array(0))
+    )
+    return call.tracer.apply(mul, call.tracer.apply(sub, x, zero), scale)
+
+
 ARITHMETIC_OPERATORS: dict[str, Operator] = {
     "Abs": lambda call: layers.leaky_relu(call.tracer, call[0], -1),
-    "Add": partial(_binary, add),
+    "Add": partial(_of_masks_too, add),
     "BatchNormalization": _batch_norm,
     "Clip": _clip,
+    "DequantizeLinear": _dequantize,
     "Div": partial(_binary, truediv),
     "Dropout": _dropout,
     "Gemm": _gemm,
@@ -135,11 +147,11 @@ ARITHMETIC_OPERATORS: dict[str, Operator] = {
     "Max": partial(_fold, layers.maximum),
     "Mean": lambda call: call.tracer.apply(truediv, _sum(call), len(call.all())),
     "Min": partial(_fold, layers.minimum),
-    "Mul": _mul,
+    "Mul": partial(_of_masks_too, mul),
     "Neg": lambda call: call.tracer.apply(mul, call[0], -1),
     "PRelu": _prelu,
     "Relu": lambda call: call.tracer.relu(call[0]),
-    "Sub": partial(_binary, sub),
+    "Sub": partial(_of_masks_too, sub),
     "Sum": _sum,
     "ThresholdedRelu": _thresholded_relu,
     "ai.onnx.ml.Scaler": _scaler,

@@ -59,6 +59,9 @@ class Call:
     def optional(self, position: int) -> Tensor | None:
         return self[position] if self.has(position) else None
 
+    def is_constant(self) -> bool:
+        return all(value is None or value.rounded is not None for value in self.operands)
+
     def rounded(self, position: int) -> Tensor:
         """A constant operand as a runtime holds it. Sizes, indices and truth depend on that."""
         array = self.value(position).rounded
@@ -104,6 +107,6 @@ Result: TypeAlias = "Tensor | Condition | list[Tensor]"
 Operator: TypeAlias = Callable[[Call], Result]
 
 
-def is_integral(tensor: Tensor) -> bool:
+def is_integral(tensor: "Tensor | Value") -> bool:
     """Whether this holds shapes, indices or truth values, which follow integer arithmetic."""
     return tensor.dtype.kind in "iub"

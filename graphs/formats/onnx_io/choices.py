@@ -1,7 +1,8 @@
 """ONNX operators that compare, choose, or change a type."""
 
+from collections.abc import Callable
 from functools import partial
-from operator import add, sub
+from operator import add, eq, ge, gt, le, lt, sub
 from typing import Any
 
 import numpy as np
@@ -16,33 +17,35 @@ from graphs.formats.tracing.affine import Tensor
 from graphs.formats.tracing.conditions import Condition
 
 
-def _greater(larger: int, smaller: int, is_strict: bool, call: Call) -> Result:
-    a, b = call.value(larger), call.value(smaller)
-    if a.rounded is None or b.rounded is None:
-        return conditions.greater(call.tracer, call[larger], call[smaller], is_strict=is_strict)
-    compare = np.greater if is_strict else np.greater_equal
-    return entrywise(lambda *sides: compare(sides[larger], sides[smaller]), 2, call)
+def _compare(relation: Callable[[Any, Any], Any], call: Call) -> Result:
+    if call.is_constant():
+        return entrywise(relation, 2, call)
+    return conditions.compared(relation, call.tracer, call[0], call[1])
 
 
-def _not(call: Call) -> Result:
-    if isinstance(condition := call.value(0).exact, Condition):
-        return conditions.negated(call.tracer, condition)
-    return entrywise(np.logical_not, 1, call)
+def _logical(function: np.ufunc, call: Call) -> Result:
+    if call.is_constant():
+        return entrywise(function, function.nin, call)
+    return conditions.logical(function, *(call.value(k).exact for k in range(function.nin)))
+
+
+def _sign(call: Call) -> Result:
+    return entrywise(np.sign, 1, call) if call.is_constant() else conditions.signs(call[0])
 
 
 def _where(call: Call) -> Tensor:
     condition = call.value(0).exact
     if not isinstance(condition, Condition):
         condition = call.rounded(0)
+    elif not condition.is_truth:
+        raise InputError("its condition must be true or false")
     return conditions.where(call.tracer, condition, call[1], call[2])
 
 
 def _shrink(call: Call) -> Tensor:
     tracer, x, threshold, shift = call.tracer, call[0], call.get("lambd", 0.5), call.get("bias", 0)
-    above = conditions.greater(tracer, x, threshold, is_strict=True)
-    below = conditions.greater(tracer, -threshold, x, is_strict=True)
-    upper = conditions.where(tracer, above, tracer.apply(sub, x, shift), 0)
-    return conditions.where(tracer, below, tracer.apply(add, x, shift), upper)
+    upper = conditions.where_greater(tracer, x, threshold, tracer.apply(sub, x, shift), 0)
+    return conditions.where_greater(tracer, -threshold, x, tracer.apply(add, x, shift), upper)
 
 
 def cast_type(call: Call) -> np.dtype[Any]:
@@ -59,7 +62,7 @@ def cast_type(call: Call) -> np.dtype[Any]:
 def _cast(call: Call) -> Result:
     value, dtype = call.value(0), cast_type(call)
     if isinstance(value.exact, Condition):
-        return value.exact
+        return conditions.as_type(value.exact, is_real=dtype.kind not in "iub")
     x, to_integers = value.exact, dtype.kind in "iub"
     if value.rounded is None and to_integers:
         raise InputError(f"a cast to {dtype} is not piecewise linear")
@@ -73,13 +76,18 @@ def _cast(call: Call) -> Result:
 
 
 CHOICE_OPERATORS: dict[str, Operator] = {
+    "And": partial(_logical, np.logical_and),
     "Cast": _cast,
     "CastLike": _cast,
-    "Greater": partial(_greater, 0, 1, True),
-    "GreaterOrEqual": partial(_greater, 0, 1, False),
-    "Less": partial(_greater, 1, 0, True),
-    "LessOrEqual": partial(_greater, 1, 0, False),
-    "Not": _not,
+    "Equal": partial(_compare, eq),
+    "Greater": partial(_compare, gt),
+    "GreaterOrEqual": partial(_compare, ge),
+    "Less": partial(_compare, lt),
+    "LessOrEqual": partial(_compare, le),
+    "Not": partial(_logical, np.logical_not),
+    "Or": partial(_logical, np.logical_or),
     "Shrink": _shrink,
+    "Sign": _sign,
     "Where": _where,
+    "Xor": partial(_logical, np.logical_xor),
 }

@@ -85,30 +85,29 @@ def _mod(call: Call) -> Tensor:
     return entrywise(np.fmod if call.get("fmod") else np.mod, 2, call)
 
 
-def _product(call: Call) -> Tensor:
-    x, axes = call.rounded(0), tuple(call.integers(1, "axes", []))
-    keeps = bool(call.get("keepdims", 1))
-    if call.get("noop_with_empty_axes") and not axes:
-        return x
-    return np.asarray(x.prod(axes or None, x.dtype, keepdims=keeps))
+def _reduction(function: Callable[..., Any], call: Call) -> Callable[[Tensor], Any]:
+    axes, keeps = tuple(call.integers(1, "axes", [])), bool(call.get("keepdims", 1))
+    over = axes if call.get("noop_with_empty_axes") else axes or None
+    return partial(function, axis=over, dtype=call.value(0).dtype, keepdims=keeps)
+
+
+def _norm(call: Call) -> Tensor:
+    return _inexact(lambda x: np.sqrt(_reduction(np.sum, call)(x * x)), 1, call)
 
 
 # Each needs operands that do not depend on the input.
 CONSTANT_OPERATORS: dict[str, Operator] = {
-    "And": partial(entrywise, np.logical_and, 2),
     "Ceil": partial(entrywise, np.ceil, 1),
     "Constant": _constant,
     "ConstantOfShape": _constant_of_shape,
-    "Equal": partial(entrywise, np.equal, 2),
     "Exp": partial(_inexact, np.exp, 1),
     "Floor": partial(entrywise, np.floor, 1),
     "Mod": _mod,
-    "Or": partial(entrywise, np.logical_or, 2),
     "Pow": partial(_inexact, np.power, 2),
     "Range": _range,
     "Reciprocal": partial(_inexact, np.reciprocal, 1),
-    "ReduceProd": _product,
+    "ReduceL2": _norm,
+    "ReduceProd": lambda call: entrywise(_reduction(np.prod, call), 1, call),
     "Round": partial(entrywise, np.rint, 1),
-    "Sign": partial(entrywise, np.sign, 1),
     "Sqrt": partial(_inexact, np.sqrt, 1),
 }

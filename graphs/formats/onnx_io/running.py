@@ -13,6 +13,7 @@ from graphs.formats.onnx_io.arithmetic import ARITHMETIC_OPERATORS
 from graphs.formats.onnx_io.call import Call, Value
 from graphs.formats.onnx_io.choices import CHOICE_OPERATORS, cast_type
 from graphs.formats.onnx_io.constants import CONSTANT_OPERATORS, folded
+from graphs.formats.onnx_io.recurrent import RECURRENT_OPERATORS
 from graphs.formats.onnx_io.reductions import REDUCTION_OPERATORS
 from graphs.formats.onnx_io.resizing import RESIZING_OPERATORS
 from graphs.formats.onnx_io.selection import operator_name
@@ -26,6 +27,7 @@ OPERATORS = {
     **ARITHMETIC_OPERATORS,
     **CHOICE_OPERATORS,
     **CONSTANT_OPERATORS,
+    **RECURRENT_OPERATORS,
     **REDUCTION_OPERATORS,
     **RESIZING_OPERATORS,
     **SHAPE_OPERATORS,
@@ -57,7 +59,7 @@ def run_node(
 ) -> list[Value]:
     """The node's results. Each attribute and operand is either used or refused."""
     for value in filter(None, operands):
-        tracer.reserve(() if isinstance(value.exact, Condition) else value.exact.shape)
+        tracer.reserve(value.exact.shape)
     attributes = {entry.name: attribute_value(tracer, entry, folder) for entry in node.attribute}
     call = Call(tracer, opset, operands, attributes, len(list(filter(None, node.output))))
     name = operator_name(node)
@@ -79,6 +81,6 @@ def run_node(
 def _result_type(name: str, call: Call) -> np.dtype[Any]:
     if name in ("Cast", "CastLike"):
         return cast_type(call)
-    typed = 1 if name == "Where" else 0
+    typed = 1 if name in ("DequantizeLinear", "Where") else 0
     operand = call.operands[typed] if call.has(typed) else None
     return np.dtype(np.float32) if operand is None else operand.dtype

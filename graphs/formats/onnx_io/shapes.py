@@ -7,6 +7,7 @@ import numpy as np
 from graphs.errors import InputError
 from graphs.formats.onnx_io.call import Call, Operator, is_integral
 from graphs.formats.tracing.affine import Tensor, exact
+from graphs.formats.tracing.conditions import where
 from graphs.formats.tracing.layers import padded
 
 
@@ -113,6 +114,13 @@ def _tile(call: Call) -> Tensor:
     return np.tile(x, repeats)
 
 
+def _triangle(call: Call) -> Tensor:
+    x, [diagonal] = call[0], call.integers(1, "k", [0])
+    rows, columns = np.indices(x.shape[-2:])
+    is_kept = columns - rows >= diagonal if call.get("upper", 1) else columns - rows <= diagonal
+    return where(call.tracer, is_kept, x, np.zeros((), call.value(0).dtype))
+
+
 def _depth_to_space(call: Call) -> Tensor:
     x, block = call[0], call.get("blocksize")
     batch, _, height, width = x.shape
@@ -161,5 +169,6 @@ SHAPE_OPERATORS: dict[str, Operator] = {
     "Squeeze": _squeeze,
     "Tile": _tile,
     "Transpose": lambda call: call[0].transpose(call.get("perm")),
+    "Trilu": _triangle,
     "Unsqueeze": lambda call: np.expand_dims(call[0], tuple(call.integers(1, "axes"))),
 }

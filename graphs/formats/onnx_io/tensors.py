@@ -21,7 +21,8 @@ REAL_TYPES = frozenset(map(_type, ["FLOAT16", "BFLOAT16", "FLOAT", "DOUBLE"]))
 INTEGER_TYPES = frozenset(_type(f"{u}INT{bits}") for u in ("", "U") for bits in (8, 16, 32, 64))
 READ_TYPES = REAL_TYPES | INTEGER_TYPES | {TensorProto.BOOL}
 _ATTRIBUTE_TYPES = frozenset(
-    map(AttributeProto.AttributeType.Value, ["FLOAT", "FLOATS", "INT", "INTS", "STRING", "TENSOR"])
+    AttributeProto.AttributeType.Value(name)
+    for name in ("FLOAT", "FLOATS", "INT", "INTS", "STRING", "STRINGS", "TENSOR")
 )
 
 
@@ -60,4 +61,6 @@ def attribute_value(tracer: Tracer, attribute: AttributeProto, folder: Path) -> 
     value = helper.get_attribute_value(attribute)
     if isinstance(value, TensorProto):
         return stored_tensor(tracer, value, folder)
+    if attribute.type == AttributeProto.STRINGS:
+        return [word.decode() for word in value]
     return value.decode() if isinstance(value, bytes) else value

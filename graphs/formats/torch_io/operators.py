@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import add, mul, sub, truediv
+from operator import add, eq, ge, gt, le, lt, mul, ne, sub, truediv
 from typing import Any
+
+import numpy as np
 
 from graphs.errors import InputError
 from graphs.formats.torch_io.spatial import SPATIAL
@@ -25,19 +27,19 @@ MOVING = {
     ),
 }
 SQUASHING = {"sigmoid", "_softmax", "_log_softmax"}
-COMPARING = {"bitwise_not", "ge", "gt", "le", "logical_not", "lt"}
 CLIPPING = {"clamp", "hardtanh"}
 
 
 def _shifted(
     operation: Callable[[Any, Any], Any], tracer: Tracer, a: Any, b: Any, alpha: float = 1
-) -> Tensor:
-    return tracer.apply(operation, a, tracer.apply(mul, b, alpha))
+) -> Any:
+    scaled = conditions.arithmetic(mul, tracer, b, alpha)
+    return conditions.arithmetic(operation, tracer, a, scaled)
 
 
 def _addmm(
     tracer: Tracer, bias: Tensor, a: Tensor, b: Tensor, beta: float = 1, alpha: float = 1
-) -> Tensor:
+) -> Any:
     return _shifted(add, tracer, tracer.apply(mul, bias, beta), tracer.matmul(a, b), alpha)
 
 
@@ -89,6 +91,17 @@ def _top(
     return [axes.in_order(tracer, x, dim, largest).take(range(k), dim)]
 
 
+def _median(
+    tracer: Tracer, x: Tensor, dim: int | None = None, keepdim: bool = False
+) -> Tensor | list[Tensor]:
+    """Of an even number of values, PyTorch takes the lower middle one."""
+
+    def middles(tracer: Tracer, x: Tensor, axis: int, groups: Any) -> Tensor:
+        return axes.in_order(tracer, x, axis, False).take([(x.shape[axis] - 1) // 2], axis)
+
+    return _extreme(middles, tracer, x, dim, keepdim)
+
+
 def _clamp(
     tracer: Tracer, x: Tensor, min: Any = None, max: Any = None, *, is_double: bool
 ) -> Tensor:
@@ -125,16 +138,34 @@ def _prelu(tracer: Tracer, x: Tensor, slope: Tensor) -> Tensor:
     return layers.leaky_relu(tracer, x, slope.reshape(channels))
 
 
+def _logical(function: np.ufunc, tracer: Tracer, *operands: Any) -> Condition:
+    return conditions.logical(function, *operands)
+
+
+def _cast(tracer: Tracer, x: Any, dtype: Any = None, **device_and_layout: Any) -> Any:
+    if dtype is not None and dtype.is_complex:
+        raise InputError("complex numbers are not supported")
+    is_real = dtype is None or dtype.is_floating_point
+    return conditions.as_type(x, is_real) if isinstance(x, Condition) else x
+
+
+COMPARING: dict[str, Callable[..., Condition]] = {
+    **{test.__name__: partial(conditions.compared, test) for test in (eq, ge, gt, le, lt, ne)},
+    **{
+        f"{kind}_{word}": partial(_logical, getattr(np, f"logical_{word}"))
+        for kind in ("bitwise", "logical")
+        for word in ("and", "not", "or", "xor")
+    },
+}
+
 # Operators that make or take a comparison of the input.
 CONDITIONAL: dict[str, Callable[..., "Tensor | Condition"]] = {
-    "_to_copy": lambda tracer, x, **type_and_device: x,
-    "bitwise_not": conditions.negated,
-    "ge": lambda tracer, a, b: conditions.greater(tracer, a, b, is_strict=False),
-    "gt": lambda tracer, a, b: conditions.greater(tracer, a, b, is_strict=True),
-    "le": lambda tracer, a, b: conditions.greater(tracer, b, a, is_strict=False),
-    "logical_not": conditions.negated,
-    "lt": lambda tracer, a, b: conditions.greater(tracer, b, a, is_strict=True),
-    "mul": conditions.product,
+    **COMPARING,
+    "_to_copy": _cast,
+    "add": partial(_shifted, add),
+    "mul": partial(conditions.arithmetic, mul),
+    "sign": lambda tracer, x: conditions.signs(conditions.as_number(x)),
+    "sub": partial(_shifted, sub),
     "where": conditions.where,
 }
 
@@ -142,7 +173,6 @@ ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
     **SPATIAL,
     "_native_batch_norm_legit_no_training": _batch_norm,
     "abs": lambda tracer, x: layers.leaky_relu(tracer, x, -1),
-    "add": partial(_shifted, add),
     "addmm": _addmm,
     "amax": partial(_reduce, axes.maxima),
     "amin": partial(_reduce, axes.minima),
@@ -159,6 +189,7 @@ ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
     "max": partial(_extreme, axes.maxima),
     "maximum": layers.maximum,
     "mean": partial(_reduce, axes.means),
+    "median": _median,
     "min": partial(_extreme, axes.minima),
     "minimum": layers.minimum,
     "mm": Tracer.matmul,
@@ -166,7 +197,6 @@ ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
     "prelu": _prelu,
     "relu": Tracer.relu,
     "sort": _sort,
-    "sub": partial(_shifted, sub),
     "sum": partial(_reduce, axes.sums),
     "topk": _top,
 }

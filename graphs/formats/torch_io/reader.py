@@ -118,16 +118,18 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
     if node.op == "call_function" and not traced:
         return function(*arguments, **keywords)
     result = node.meta.get("val")
-    is_mask = name in COMPARING or (name == "_to_copy" and isinstance(arguments[0], Condition))
-    is_real = not isinstance(result, torch.Tensor) or result.is_floating_point()
-    if not is_real and not is_mask:
-        raise InputError(f"a result of type {node.meta['val'].dtype} is not piecewise linear")
+    if isinstance(result, torch.Tensor) and not result.is_floating_point():
+        is_cast_mask = name == "_to_copy" and isinstance(arguments[0], Condition)
+        if not is_cast_mask and not (name in COMPARING and result.dtype == torch.bool):
+            raise InputError(f"a result of type {result.dtype} is not piecewise linear")
     if function is operator.getitem:
         return function(*arguments)
     if name in CLIPPING:
         keywords = {**keywords, "is_double": node.meta["val"].dtype == torch.float64}
     if name == "index_put":
-        return _assign(tracer, function, *arguments, **keywords)
+        index: Any = node.args[1]
+        is_masked = index[0] is not None and index[0].meta["val"].dtype == torch.bool
+        return _assign(tracer, is_masked, function, *arguments, **keywords)
     if name not in CONDITIONAL:
         for value in traced:
             as_number(value)
@@ -152,14 +154,20 @@ def _is_traced(value: Any) -> bool:
 
 
 def _assign(
-    tracer: Tracer, function: Any, x: Any, indices: list[Any], new: Any, accumulate: bool = False
+    tracer: Tracer,
+    is_masked: bool,
+    function: Any,
+    x: Any,
+    indices: list[Any],
+    new: Any,
+    accumulate: bool = False,
 ) -> Tensor | list[Tensor]:
     """``x[indices] = new``, where the indices are constant or one mask, as in ``x[x < 0] = 0``."""
     mask = indices[0]
     if accumulate:
         raise InputError("accumulate=True is not supported")
-    if len(indices) == 1 and isinstance(mask, Condition):
-        if mask.gap.shape != tuple(x.shape) or math.prod(new.shape) != 1:
+    if len(indices) == 1 and isinstance(mask, Condition) and is_masked:
+        if mask.shape != tuple(x.shape) or math.prod(new.shape) != 1:
             raise InputError("a mask must have the tensor's shape, and assign one number")
         return where(tracer, mask, _as_array(new).reshape(()), _as_array(x))
     return _move(

@@ -19,8 +19,13 @@ from graphs.network import Network, Node
 from graphs.rationals import ZERO
 from graphs.structure.neurons import fold
 
+
+def _leaky(slope: float) -> nn.Module:
+    return nn.LeakyReLU(slope) if slope <= 1 else TwoSlopes(slope)
+
+
 _ACTIVATIONS: dict[str, Callable[[Activation], nn.Module]] = {
-    "leaky": lambda leaky: (nn.LeakyReLU if leaky.slope <= 1 else TwoSlopes)(float(leaky.slope)),
+    "leaky": lambda leaky: _leaky(float(leaky.slope or 0)),
     "abs": lambda _: TwoSlopes(-1.0),
     "hardtanh": lambda _: nn.Hardtanh(),
     "maxout": lambda maxout: Maxout(maxout.maps),

@@ -71,7 +71,7 @@ REFUSED = {
     "Mul node.*not linear": lambda m: m.Mul("x", "x"),
     "Div node.*not linear": lambda m: m.Div(f32(1), "x"),
     "MatMul node.*not linear": lambda m: m.MatMul("x", m.Transpose("x")),
-    "Equal node.*must not depend": lambda m: m.Where(m.Equal("x", f32(0)), f32(1), "x"),
+    "Where node.*not seen to agree": lambda m: m.Where(m.Equal("x", f32(0)), f32(1), "x"),
     "divides by zero": lambda m: m.Div("x", f32(0)),
     "cast to int64": lambda m: m.Cast("x", to=TensorProto.INT64),
     "Add node.*NaN": lambda m: m.Add("x", f32(np.nan)),

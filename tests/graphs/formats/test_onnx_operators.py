@@ -69,6 +69,29 @@ def _computed_indices(m):
     return m.Where(m.Or(m.And(is_even, is_early), m.Greater(places, ints(3))), "x", m.Neg("x"))
 
 
+def _tent(m):
+    is_inside = m.And(m.Greater("x", f32(0)), m.Not(m.Or(m.Greater("x", f32(2)), np.array(False))))
+    return m.Where(is_inside, m.Sub(f32(1), m.Abs(m.Sub("x", f32(1)))), f32(0))
+
+
+def _slope_from_a_mask(m):
+    mask = m.CastLike(m.Xor(m.Less("x", f32(0)), m.Equal("x", f32(0))), "x")
+    return m.Mul("x", m.Add(m.Mul(mask, f32(0.25)), m.Sub(f32(1), mask)))
+
+
+def _recurrent(m, count, **direction):
+    weights = floats(count, 3, 2), floats(count, 3, 3), floats(count, 6), "", floats(count, 1, 3)
+    activations = ["Relu"] * count
+    both = m.RNN("x", *weights, results=2, activations=activations, hidden_size=3, **direction)
+    return m.Add(*both)
+
+
+def _integer_weights(m):
+    stored = np.int8([[-128, 5], [127, 0], [3, 9]])
+    by_row = m.DequantizeLinear(stored, f32([0.5, 0.01, 2]), np.int8([1, -7, 0]), axis=0)
+    return m.MatMul("x", m.Add(by_row, m.DequantizeLinear(stored, f32(0.1))))
+
+
 # name: (input shape, opset, the graph)
 CASES = {
     "gemm-no-bias": ([2, 3], 13, lambda m: m.Gemm("x", floats(3, 4))),
@@ -133,6 +156,15 @@ CASES = {
     "where-larger": ([3], 13, lambda m: m.Where(m.Less("x", floats(2, 3)), floats(2, 3), "x")),
     "where-nested": ([20], 16, _nested_choices),
     "mask": ([5], 16, _masked),
+    "tent": ([9], 16, _tent),
+    "slope-from-a-mask": ([9], 16, _slope_from_a_mask),
+    "sign": ([9], 13, lambda m: m.Mul(m.Sign("x"), m.Relu(m.Sub(m.Abs("x"), f32(0.5))))),
+    "recurrent": ([4, 1, 2], 14, lambda m: _recurrent(m, 1)),
+    "recurrent-reverse": ([4, 1, 2], 14, lambda m: _recurrent(m, 1, direction="reverse")),
+    "recurrent-both": ([4, 1, 2], 9, lambda m: _recurrent(m, 2, direction="bidirectional")),
+    "integer-weights": ([3], 13, _integer_weights),
+    "weight-norm": ([3], 13, lambda m: m.Div("x", m.ReduceL2(floats(2, 3), axes=[0]))),
+    "triangles": ([3, 4], 14, lambda m: m.Trilu(m.Trilu("x", np.int64(1), upper=0))),
     "computed-weights": ([3], 13, _computed_weights),
     "computed-indices": ([5], 13, _computed_indices),
     "maxout": ([1, 6], 13, lambda m: m.ReduceMax(m.Reshape("x", ints(2, 3)), axes=[1], keepdims=0)),
