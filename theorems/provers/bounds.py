@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, groupby
 from math import prod
 from typing import TYPE_CHECKING
@@ -16,8 +16,10 @@ from gmpy2 import mpz
 
 from graphs.disk import PathLike
 from graphs.formats.files import read_architecture
-from graphs.network import Network, Node
+from graphs.network import Network
 from graphs.structure.neurons import Folded, fold
+from theorems.provers.forms import binomial_row, count_forms, relu_forms, sources_of, zaslavsky
+from theorems.provers.regions.ranks import rank_bound
 
 if TYPE_CHECKING:
     from graphs.convert import Graph
@@ -27,6 +29,7 @@ METHODS = {
     "kinks": "counting the kinks of each activation",
     "montufar": "Montufar (2017)",
     "serra": "Serra, Tjandraatmadja and Ramalingam (2018)",
+    "ranks": "tallying the regions by the rank of their map",
 }
 
 
@@ -64,7 +67,7 @@ def _count_kinks(stage: list[int], folded: Folded) -> int:
     forms: dict[int, int] = {}
     total = 0
     for index in stage:
-        read = {source for affine in folded.maps[index] for source in _sources(affine)}
+        read = {source for affine in folded.maps[index] for source in sources_of(affine)}
         # The stage so far has total + 1 pieces at most, and one form of the maps on each.
         forms[index] = min(prod(forms.get(source, 1) for source in read), total + 1)
         if activation := folded.activations.get(index):
@@ -79,7 +82,7 @@ def switch_counts(network: Network) -> dict[int, tuple[int, int]]:
     stages = [dict(stage) for _, stage in groupby(enumerate(network.nodes), lambda n: n[1].layer)]
     for stage in reversed(stages):
         rest = 0
-        for index, forms in reversed(_relu_forms(stage).items()):
+        for index, forms in reversed(relu_forms(stage).items()):
             counts[index] = rest, later
             rest += forms
         later *= rest + 1
@@ -97,9 +100,10 @@ def region_bounds(network: Network, dimension: int | None = None) -> dict[str, i
     """Each bound on the activation regions whose hypotheses the graph meets, by method.
 
     ``forms`` holds for any graph. ``montufar`` (Montufar 2017) and ``serra`` (Serra, Tjandraatmadja
-    and Ramalingam 2018) need layers that each read the layer before and nothing else. With one
-    input the bounds are on pieces, and ``kinks`` is given where it is below ``forms``. A
-    ``dimension`` asks for activation regions on an affine subspace of that dimension.
+    and Ramalingam 2018) need layers that each read the layer before and nothing else. ``ranks``
+    extends them to any graph, and is given where it is below the others. With one input the bounds
+    are on pieces, and ``kinks`` is given where it is below ``forms``. A ``dimension`` asks for
+    activation regions on an affine subspace of that dimension.
     """
     inputs = len(network.indices("input")) if dimension is None else dimension
     bounds = {"forms": _forms_bound(network, inputs)}
@@ -108,48 +112,16 @@ def region_bounds(network: Network, dimension: int | None = None) -> dict[str, i
     if inputs > 1 and (widths := _feedforward_widths(network)) is not None:
         bounds["montufar"] = _montufar(inputs, widths)
         bounds["serra"] = _serra(inputs, widths)
+    elif inputs > 1 and (ranks := rank_bound(network, inputs)) < min(bounds.values()):
+        bounds["ranks"] = ranks
     return bounds
-
-
-def _sources(node: Node) -> Iterator[int]:
-    return (
-        source for source, weight in zip(node.sources, node.weights, strict=True) if weight != 0
-    )
 
 
 def _forms_bound(network: Network, dimension: int) -> int:
     """Inside a region of the stages before it, a stage cuts along one hyperplane for each form."""
     stages = groupby(enumerate(network.nodes), key=lambda item: item[1].layer)
-    repeats = Counter(_count_forms(dict(stage)) for _, stage in stages)
-    return int(prod(_zaslavsky(forms, dimension) ** times for forms, times in repeats.items()))
-
-
-def _count_forms(stage: dict[int, Node]) -> int:
-    """How many affine forms the stage's pre-activations take where all earlier nodes are affine."""
-    return sum(_relu_forms(stage).values())
-
-
-def _relu_forms(stage: dict[int, Node]) -> dict[int, int]:
-    forms: dict[int, int] = {}
-    ancestors: dict[int, int] = {}  # a bit for each ReLU of the stage that the node depends on
-    of_relus: dict[int, int] = {}
-    for index, node in stage.items():
-        inside = [source for source in _sources(node) if source in stage]
-        mask = 0
-        for source in inside:
-            mask |= ancestors[source]
-        count, patterns = 1, 1 << mask.bit_count()
-        for source in inside:
-            count *= forms[source]
-            if count >= patterns:
-                count = patterns
-                break
-        if node.kind == "relu":
-            mask |= 1 << len(of_relus)
-            of_relus[index] = count
-            count += 1
-        forms[index], ancestors[index] = count, mask
-    return of_relus
+    repeats = Counter(count_forms(dict(stage)) for _, stage in stages)
+    return int(prod(zaslavsky(forms, dimension) ** times for forms, times in repeats.items()))
 
 
 def _feedforward_widths(network: Network) -> list[int] | None:
@@ -158,7 +130,7 @@ def _feedforward_widths(network: Network) -> list[int] | None:
     depths: list[int | None] = []  # the one depth that a node's value is affine in; None: constant
     widths: Counter[int] = Counter()
     for node in network.nodes:
-        read = {depths[source] for source in _sources(node)} - {None}
+        read = {depths[source] for source in sources_of(node)} - {None}
         depth = mixed if len(read) > 1 else next(iter(read), None)
         if node.kind == "input":
             depth = 0
@@ -171,25 +143,13 @@ def _feedforward_widths(network: Network) -> list[int] | None:
     return [widths[depth] for depth in sorted(widths)]
 
 
-def _binomials(size: int, last: int) -> list[mpz]:
-    """C(size, j) for j from 0 to the smaller of size and last."""
-    row = [mpz(1)]
-    for j in range(min(size, last)):
-        row.append(row[-1] * (size - j) // (j + 1))
-    return row
-
-
-def _zaslavsky(hyperplanes: int, dimension: int) -> mpz:
-    return sum(_binomials(hyperplanes, dimension))
-
-
 def _montufar(inputs: int, widths: Sequence[int]) -> int:
     """Zaslavsky's count for each layer, in the dimension of the narrowest layer so far."""
     repeats: Counter[tuple[int, int]] = Counter()
     for width in widths:
         inputs = min(inputs, width)
         repeats[width, inputs] += 1
-    return int(prod(_zaslavsky(*layer) ** times for layer, times in repeats.items()))
+    return int(prod(zaslavsky(*layer) ** times for layer, times in repeats.items()))
 
 
 def _serra(inputs: int, widths: Sequence[int]) -> int:
@@ -197,7 +157,7 @@ def _serra(inputs: int, widths: Sequence[int]) -> int:
     regions = [mpz(0)] * inputs + [mpz(1)]  # by the dimension d of their image
     for width in widths:
         top = min(len(regions) - 1, width)
-        binomials = _binomials(width, top)
+        binomials = binomial_row(width, top)
         up_to = list(accumulate(binomials))
         from_dimension = [*reversed(list(accumulate(reversed(regions)))), 0]
         # Turning j <= d neurons off leaves an image of dimension min(d, width - j).

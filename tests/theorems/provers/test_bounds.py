@@ -48,7 +48,8 @@ def test_forms_give_theorems_7_and_8(pairs, n):
     plain = region_bounds(build("feedforward", widths, f",inputs={n}"))
     linked = region_bounds(build("linked", widths, f",inputs={n}"))
     assert plain["forms"] == prod(sum(comb(w, j) for j in range(n + 1)) for w in widths)
-    assert linked == {"forms": prod(sum(comb(3 * w // 2, j) for j in range(n + 1)) for w in widths)}
+    assert linked["forms"] == prod(sum(comb(3 * w // 2, j) for j in range(n + 1)) for w in widths)
+    assert linked.keys() <= {"forms", "ranks"}
 
 
 @given(WIDTHS, st.integers(2, 7))
