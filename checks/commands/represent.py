@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.commands.common.options import LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.options import GivenOption, LogitsFlag, NnetScalingFlag, OutputOption
 from checks.commands.common.searching import TimeoutOption, witness_lines
 from checks.commands.common.terminal import Exit, JsonFlag, answer
 
@@ -29,6 +29,7 @@ def command(
     on: Annotated[
         str, typer.Option(metavar="LO:HI", help="Only this interval has to match.")
     ] = "-inf:inf",
+    given: GivenOption = None,
     timeout: TimeoutOption = 60,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the certificate here.")
@@ -59,7 +60,7 @@ def command(
     with located("--on"):
         interval = parse_domain(on)
     network = select_output(read_network(path, logits=logits, nnet_scaling=nnet_scaling), output)
-    question = Question.read(network, architecture, interval)
+    question = Question.read(network, architecture, interval, given)
     outcome = decide(question, timeout)
     if outcome.by_solver:
         outcome = _checked(outcome, max(deadline - time.monotonic(), 0) + GRACE)

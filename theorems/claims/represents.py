@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -11,12 +10,12 @@ from graphs.disk import PathLike
 from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import LINE, interval_text
 from graphs.network import Network
-from graphs.operations import exact_interval
 from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
 from theorems.exhibits import Diagram, Exhibit, Plot
 from theorems.language.families import Family
 from theorems.language.proofs import Recorded
 from theorems.language.statements import Computes, Denial
+from theorems.provers.conditions.reading import read_on
 from theorems.provers.representation.answer import Outcome, Question, concrete_network, decide
 
 MAX_DRAWN_NODES = 30
@@ -27,7 +26,8 @@ MAX_DRAWN_PIECES = 500
 class Represents(Claim):
     """Some network of the architecture has the same function as ``network``.
 
-    ``network`` is a concrete graph or a file. With ``on=(low, high)`` only that interval counts.
+    ``network`` is a concrete graph or a file. With ``on=(low, high)`` only that interval counts,
+    and with ``given`` only the networks of the architecture that meet that side condition.
     A ``construction`` is the network that the source gives. If there is none, or it is wrong,
     the search for one takes up to ``timeout`` seconds:
 
@@ -37,20 +37,21 @@ class Represents(Claim):
     network: Network | Graph | PathLike
     architecture: Graph | PathLike
     _: KW_ONLY
-    on: Sequence[object] = LINE
+    on: object = LINE
+    given: object = None
     construction: Network | Graph | PathLike | None = None
     timeout: float = 20
 
     def check(self) -> None:
         check_timeout(self.timeout)
-        _ = self._question, self._given
+        _ = self._question, self._constructed
 
     @cached_property
     def _question(self) -> Question:
-        return Question.read(self.network, self.architecture, exact_interval(self.on))
+        return Question.read(self.network, self.architecture, read_on(self.on), self.given)
 
     @cached_property
-    def _given(self) -> Network | None:
+    def _constructed(self) -> Network | None:
         """The construction, under the architecture's names if it has the same kinds of node."""
         if self.construction is None:
             return None
@@ -64,25 +65,29 @@ class Represents(Claim):
         question = self._question
         name = question.architecture
         architecture = Family.parse(name) if isinstance(name, str) else question.template
-        return Computes(architecture, question.source, None if question.on == LINE else question.on)
+        on = None if question.on == LINE else question.on
+        return Computes(architecture, question.source, on, question.given.text or None)
 
     def words(self) -> str:
         name, on = self._question.architecture, self._question.on
         subject = name if isinstance(name, str) else "The given architecture"
+        subject += f", given {self._question.given.text}," if self._question.given else ""
         where = "the whole line" if on == LINE else interval_text(on)
         return self.text or f"{subject} computes the given function on {where}."
 
     def replays(self) -> list[Evidence]:
-        if self._given is None:
+        if self._constructed is None:
             return []
         words = "The given construction belongs to the architecture and is exactly equal."
         return [
-            self._evidence(self._question.found(self._given))._replace(words=words, exhibits=())
+            self._evidence(self._question.found(self._constructed))._replace(
+                words=words, exhibits=()
+            )
         ]
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
-        if self._given:
-            yield [self._evidence(self._question.found(self._given))]
+        if self._constructed:
+            yield [self._evidence(self._question.found(self._constructed))]
         seconds = inquiry.seconds_left(self.timeout)
         if seconds and (outcome := decide(self._question, seconds)).theorem:
             yield [self._evidence(outcome)]

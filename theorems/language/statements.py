@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
 from graphs.architecture import Architecture
-from graphs.formats.nodelink import from_node_link
+from graphs.formats.nodelink import from_node_link, to_node_link
 from graphs.network import Network
 from graphs.rationals import Interval
 from theorems.language.encoding import Json, Record
@@ -28,6 +28,13 @@ class Statement(Record):
 
     def json(self) -> Json:
         return {"kind": self.KIND, **super().json()}
+
+
+def _with_names(architecture: Family | Network, given: str | None) -> Json:
+    """A side condition may name parameters, so with one a graph keeps their names."""
+    if given and isinstance(architecture, Network):
+        return {"architecture": to_node_link(architecture, named=True)}
+    return {}
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Count(Statement):
 
     def json(self) -> Json:
         whole = {"pieces": self.number} if isinstance(self.pieces, Number) else {}
-        return Record.json(self) | whole
+        return Record.json(self) | whole | _with_names(self.architecture, self.given)
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,10 @@ class Computes(Statement):
     architecture: Family | Network
     network: Network
     on: Interval | None = None
+    given: str | None = None
+
+    def json(self) -> Json:
+        return super().json() | _with_names(self.architecture, self.given)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Members:
         return f"(+ 0.0 {start} {' '.join(f'(* {self.terms[w]} {sources[s]})' for s, w in edges)})"
 
     def script(self, slopes: Sequence[str], definitions: str) -> str:
-        """What is known if the output has these slopes, in this order, on neighbouring stretches."""
+        """What is known if the output has these slopes on neighbouring stretches, in order."""
         slopes = slopes if letters(self.given) & {"slopes", "kinks"} else []
         named = (f"(assert (= {_name(_slope(i))} {slope}))\n" for i, slope in enumerate(slopes))
         return f"{self._opening(len(slopes))}\n{definitions}{''.join(named)}"

@@ -178,6 +178,18 @@ class Constrained:
                 )
         return facts
 
+    def facts_of_function(self, terms: Mapping[Free, str], function: PiecewiseLinear) -> list[str]:
+        """All requirements, in SMT-LIB, for a member that is this function on the interval."""
+        heights = {
+            x: smt.literal(function(x))
+            if self.covers(x)
+            else smt.output_at(self.template, terms, smt.literal(x))
+            for x in self.points
+        }
+        slopes = [smt.literal(slope) for slope in function.slopes]
+        changes = [smt.literal(right - left) for left, right in pairwise(function.slopes)]
+        return self.parameter_facts(terms) + self.output_facts(terms, heights, slopes, changes)
+
     @cached_property
     def ties(self) -> dict[Free, Value]:
         """The number or the other parameter that the condition plainly sets a parameter to."""

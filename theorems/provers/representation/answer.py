@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from graphs.architecture import Architecture
 from graphs.assign import assign, require_concrete, select_output, without_unused
 from graphs.disk import PathLike
 from graphs.errors import InputError
-from graphs.formats.files import names_a_file, read_architecture, read_network
+from graphs.formats.files import names_a_file, read_network
 from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import propagate
 from graphs.functions.pwl import LINE, PiecewiseLinear
@@ -24,6 +24,10 @@ from graphs.partition.budget import Budget, StoppedError
 from graphs.rationals import ZERO, Interval
 from theorems.maxima.problem import Json
 from theorems.provers.bounds import piece_bound
+from theorems.provers.conditions.constrained import Constrained
+from theorems.provers.conditions.language import NO_CONDITION, Given
+from theorems.provers.conditions.reading import read_declared, read_given, read_on
+from theorems.provers.representation.conditioned import Fit
 from theorems.provers.representation.fitting import built_networks
 from theorems.provers.representation.plans import hidden_layers, identity
 from theorems.provers.representation.probing import Prober
@@ -54,24 +58,27 @@ class Question:
     template: Network
     architecture: Json
     on: Interval = LINE
+    given: Given = NO_CONDITION
 
     @classmethod
     def read(
-        cls, network: Network | Graph | PathLike, architecture: Graph | PathLike, on: Interval
+        cls,
+        network: Network | Graph | PathLike,
+        architecture: Graph | PathLike,
+        on: Interval,
+        given: object = None,
     ) -> Question:
         """Check what a user gave."""
         source = select_output(concrete_network(network), None)
-        if isinstance(architecture, str | os.PathLike):
-            text = os.fspath(architecture)
-            template = read_architecture(text)
-            name = None if names_a_file(text) else str(Architecture.parse(text))
-        else:
-            from graphs.convert import from_graph
-
-            template, name = from_graph(architecture, free=True), None
-        for what, given in (("network", source), ("architecture", template)):
+        template, declared = read_declared(architecture)
+        name, condition = None, read_given([*declared, given])
+        if isinstance(architecture, str | os.PathLike) and not names_a_file(
+            os.fspath(architecture)
+        ):
+            name = str(Architecture.parse(os.fspath(architecture)))
+        for what, graph in (("network", source), ("architecture", template)):
             for end in ("input", "output"):
-                if (number := len(given.indices(end))) != 1:
+                if (number := len(graph.indices(end))) != 1:
                     raise InputError(
                         f"the {what} has {number} {end}s, and representation is decided for one "
                         "input and one output only"
@@ -80,13 +87,18 @@ class Question:
         edges = sum(len(node.sources) for node in template.nodes)
         check_limit(edges, MAX_SEARCH_EDGES, "edges for a search")
         identity(on)  # refuses an interval of no length
-        return cls(source, template, name or to_node_link(template), on)
+        Constrained(template, condition, on)  # refuses names that the architecture has not
+        stated = name or to_node_link(template, named=bool(condition))
+        return cls(source, template, stated, on, condition)
 
     def statement(self) -> Json:
         """That the answer is yes, in the verifier's terms."""
-        ends = [None if end is None else str(end) for end in self.on]
         stated = {"architecture": self.architecture, "network": to_node_link(self.source)}
-        return {"kind": "computes", **stated, **({} if self.on == LINE else {"on": ends})}
+        return {
+            "kind": "computes",
+            **stated,
+            **Constrained(self.template, self.given, self.on).stated,
+        }
 
     def found(self, network: Network) -> Outcome:
         proof = {"rule": "same-function", "network": to_node_link(network)}
@@ -131,6 +143,8 @@ def decide(question: Question, seconds: float) -> Outcome:
 
     with suppress(StoppedError):
         target, template = function_of(question.source), question.template
+        if question.given:
+            return _under_condition(question, target, deadline)
         if target.pieces > (bound := piece_bound(template)):
             return question.too_many(target.pieces, bound, {"rule": "forms"})
         for network in built_networks(question.source, target, template, poll):
@@ -141,6 +155,32 @@ def decide(question: Question, seconds: float) -> Outcome:
             raise RuntimeError("the solver's network is not the function")
         return outcome
     return Outcome("unknown", f"not settled in {seconds:g} s")
+
+
+def _under_condition(question: Question, target: PiecewiseLinear, deadline: float) -> Outcome:
+    """The question without its condition, and the methods that use the condition, in turns."""
+    fit = Fit(Constrained(question.template, question.given, question.on), target)
+    free = Outcome("unknown", "not asked yet")
+    for turn in count():
+        if (seconds := min(deadline - time.monotonic(), FIRST_SLICE * 2.0**turn)) <= 0:
+            raise StoppedError
+        if free.result == "unknown":
+            free = decide(replace(question, given=NO_CONDITION), 2 * seconds)
+            if free.network:
+                fit.adapt(free.network)
+        if free.result == "impossible":
+            proof = {"rule": "conflict", "lemma": free.theorem}
+            return question.impossible(free.reason, proof)._replace(by_solver=free.by_solver)
+        if fit.is_open():
+            fit.work(seconds, deadline)
+        if fit.network:
+            return question.found(fit.network)
+        if tree := fit.tree.proof():
+            reason = "no real parameters that meet the condition give the function"
+            return question.impossible(reason, tree)._replace(by_solver=True)
+        if not fit.is_open() and (free.network or turn > 2):
+            break
+    return Outcome("unknown", "no network that was found meets the condition, and z3 cannot decide")
 
 
 def _search(question: Question, target: PiecewiseLinear, deadline: float) -> Outcome:
@@ -201,13 +241,15 @@ def represent(
     network: Graph | PathLike,
     architecture: Graph | PathLike,
     *,
-    on: Sequence[object] = LINE,
+    on: object = LINE,
+    given: object = None,
     timeout: float = 60,
 ) -> Representation:
     """Find parameters of an architecture that compute the same function, or prove there are none.
 
     Both have one input and one output. The architecture is a string, a file, or a graph with free
-    parameters. With ``on=(low, high)`` only that interval counts.
+    parameters. With ``on=(low, high)`` only that interval counts, and with ``given`` only the
+    networks of the architecture that meet that side condition.
 
     >>> from graphs import feedforward, parameters, substitute
     >>> pair = feedforward([2])
@@ -216,10 +258,9 @@ def represent(
     ('found', 'impossible')
     """
     from graphs.convert import to_graph
-    from graphs.operations import exact_interval
     from theorems.maxima.problem import certificate
 
-    question = Question.read(network, architecture, exact_interval(on))
+    question = Question.read(network, architecture, read_on(on), given)
     result, reason, theorem, found, _ = decide(question, timeout)
     graph = to_graph(found) if found else None
     return Representation(result, reason, graph, certificate(theorem) if theorem else None)
