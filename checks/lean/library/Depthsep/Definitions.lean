@@ -203,5 +203,40 @@ def RegionsAttained (A : Architecture) (n : Nat) (p : K) : Prop :=
   ∃ hidden f points, Network A.kind A.activation A.layers (coordinates (K := K) n) hidden f ∧
     InRegions hidden points ∧ p ≤ (points.length : K)
 
+def between {n : Nat} (t : K) (x y : Fin n → K) : Fin n → K := fun i => x i + t * (y i - x i)
+
+def Segment {n : Nat} (R : (Fin n → K) → Prop) (x y : Fin n → K) : Prop :=
+  ∀ t, 0 ≤ t → t ≤ 1 → R (between t x y)
+
+/-- The `regions` cover the space. Each is connected by segments, and `f` is affine on it. -/
+def LinearRegions {n : Nat} (f : (Fin n → K) → K) (regions : List ((Fin n → K) → Prop)) : Prop :=
+  (∀ x, ∃ R ∈ regions, R x) ∧ ∀ R ∈ regions,
+    (∀ x y, R x → R y → Relation.TransGen (Segment R) x y) ∧
+    ∃ g, Affine (coordinates n) g ∧ ∀ x, R x → f x = g x
+
+def LinearRegionsAtMost (A : Architecture) (n : Nat) (p : K) : Prop :=
+  ∀ hidden f, Network A.kind A.activation A.layers (coordinates (K := K) n) hidden f →
+    ∃ regions, LinearRegions f regions ∧ (regions.length : K) ≤ p
+
+def LinearRegionsAttained (A : Architecture) (n : Nat) (p : K) : Prop :=
+  ∃ hidden f, Network A.kind A.activation A.layers (coordinates (K := K) n) hidden f ∧
+    ∀ regions, LinearRegions f regions → p ≤ (regions.length : K)
+
+/-! ## One architecture within another -/
+
+/-- Each network of `A` with `n` inputs equals one of `B`. -/
+def Includes (K : Type) [OrderedField K] (A B : Architecture) (n : Nat) : Prop :=
+  ∀ hidden f, Network A.kind A.activation A.layers (coordinates (K := K) n) hidden f →
+    ∃ others, Network B.kind B.activation B.layers (coordinates n) others f
+
+/-- Neuron `j` of a first layer that has links in its first `pairs` pairs only. -/
+def firstLayer (pairs : Nat) (a b : Nat → K) (j : Nat) (x : K) : K :=
+  relu (a j * x + b j - if j % 2 = 1 ∧ j < 2 * pairs then relu (a (j - 1) * x + b (j - 1)) else 0)
+
+/-- A network computes `f`, with these `neurons` in place of its first layer. -/
+def ComputesFrom (A : Architecture) (neurons : Nat → K → K) (f : K → K) : Prop :=
+  ∃ first rest hidden, A.layers = first :: rest ∧
+    Network A.kind A.activation rest ((List.range first.width).map neurons) hidden f
+
 end
 end Depthsep
