@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from graphs.assign import select_output
 from graphs.combine import composed
 from graphs.convert import (
     Graph,
@@ -22,7 +23,7 @@ from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from graphs.formats.files import read_network, write_network
 from graphs.functions.equality import differing_input
-from graphs.functions.evaluate import evaluate, restricted_function
+from graphs.functions.evaluate import evaluate, joint_breakpoints, restricted_functions
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network
 from graphs.rationals import Interval
@@ -118,9 +119,31 @@ def as_function(
     With the points ``start`` and ``end``, it is the function along that segment, of the fraction
     of the way. ``output`` picks one of several outputs, counted from 0.
     """
+    network = select_output(from_graph(graph), output)
+    return _functions(network, on, start, end, None)[0]
+
+
+def as_functions(
+    graph: Graph,
+    on: Sequence[object] | None = None,
+    *,
+    start: Sequence[object] | None = None,
+    end: Sequence[object] | None = None,
+) -> list[PiecewiseLinear]:
+    """The function of each output, all found in one pass. See ``as_function``."""
+    return _functions(from_graph(graph), on, start, end, None)
+
+
+def _functions(
+    network: Network,
+    on: Sequence[object] | None,
+    start: Sequence[object] | None,
+    end: Sequence[object] | None,
+    output: int | None,
+) -> list[PiecewiseLinear]:
     first, last = (None if point is None else exact_point(point) for point in (start, end))
     domain = None if on is None else exact_interval(on)
-    return restricted_function(from_graph(graph), domain, first, last, output)
+    return restricted_functions(network, domain, first, last, output)
 
 
 def count_pieces(
@@ -131,8 +154,8 @@ def count_pieces(
     end: Sequence[object] | None = None,
     output: int | None = None,
 ) -> int:
-    """The number of maximal intervals on which the output is affine. See ``as_function``."""
-    return as_function(graph, on, start=start, end=end, output=output).pieces
+    """The number of maximal intervals on which every output is affine. See ``as_function``."""
+    return len(joint_breakpoints(_functions(from_graph(graph), on, start, end, output))) + 1
 
 
 def where_different(first: Graph, second: Graph) -> list[sympy.Rational] | None:

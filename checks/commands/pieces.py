@@ -1,6 +1,7 @@
 """``depthsep pieces``."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,8 @@ from checks.commands.common.terminal import JsonFlag, answer
 from graphs.errors import located
 
 if TYPE_CHECKING:
+    from gmpy2 import mpq
+
     from graphs.functions.pwl import PiecewiseLinear
 
 _LISTED = 40
@@ -45,6 +48,7 @@ def command(
     """Count the linear pieces of a network exactly, and give its breakpoints.
 
     A network with several inputs needs a segment. Breakpoints are then fractions of the way.
+    With several outputs, a piece is an interval on which all of them are affine.
 
     \b
     Examples:
@@ -53,7 +57,7 @@ def command(
     """
     from graphs.formats.files import read_network
     from graphs.formats.places import read_interval, read_point
-    from graphs.functions.evaluate import restricted_function
+    from graphs.functions.evaluate import joint_breakpoints, restricted_functions
 
     with located("--on"):
         domain = None if on is None else read_interval(on)
@@ -66,38 +70,51 @@ def command(
 
         picture_format(plot)
     network = read_network(net, logits=logits, nnet_scaling=nnet_scaling, input_shape=input_shape)
-    function = restricted_function(network, domain, first, last, output)
+    functions = restricted_functions(network, domain, first, last, output)
+    breakpoints = joint_breakpoints(functions)
     variable = "x" if start is None else "t"
-    formulas = _formulas(function, variable, as_sympy, as_latex) if as_sympy or as_latex else {}
+    formulas = _formulas(functions, variable, as_sympy, as_latex) if as_sympy or as_latex else {}
     if plot is not None:
-        save_figure(function_figure(function, variable=variable), plot)
-    breakpoints = list(map(str, function.breakpoints)) if as_json else []
-    data = {"pieces": function.pieces, "breakpoints": breakpoints, **formulas}
-    answer(as_json, data, "\n".join(formulas.values()) or _summary(function, start is not None))
+        labelled = {f"output {number}": function for number, function in enumerate(functions)}
+        drawn = labelled if len(functions) > 1 else functions[0]
+        save_figure(function_figure(drawn, variable=variable), plot)
+    listed = list(map(str, breakpoints)) if as_json else []
+    data: dict[str, object] = {"pieces": len(breakpoints) + 1, "breakpoints": listed}
+    if len(functions) > 1:
+        data |= {"output_pieces": [function.pieces for function in functions], **formulas}
+    else:
+        data |= {key: texts[0] for key, texts in formulas.items()}
+    lines = [text for texts in formulas.values() for text in texts]
+    answer(as_json, data, "\n".join(lines or _summary(functions, breakpoints, start is not None)))
 
 
 def _formulas(
-    function: "PiecewiseLinear", variable: str, as_sympy: bool, as_latex: bool
-) -> dict[str, str]:
+    functions: Sequence["PiecewiseLinear"], variable: str, as_sympy: bool, as_latex: bool
+) -> dict[str, list[str]]:
     import sympy
 
     from graphs.functions.symbolic import function_piecewise
 
     sys.set_int_max_str_digits(0)  # exact coefficients can pass Python's limit for printing
-    expression = function_piecewise(function, sympy.Symbol(variable, real=True))
+    symbol = sympy.Symbol(variable, real=True)
+    expressions = [function_piecewise(function, symbol) for function in functions]
     printers = [("sympy", str, as_sympy), ("latex", sympy.latex, as_latex)]
-    return {key: printer(expression) for key, printer, asked in printers if asked}
+    return {key: list(map(printer, expressions)) for key, printer, asked in printers if asked}
 
 
-def _summary(function: "PiecewiseLinear", is_segment: bool) -> str:
+def _summary(
+    functions: Sequence["PiecewiseLinear"], breakpoints: Sequence["mpq"], is_segment: bool
+) -> list[str]:
     from graphs.functions.pwl import interval_text
     from graphs.rationals import readable
 
-    where = "along the segment" if is_segment else f"on {interval_text(function.domain)}"
-    lines = [f"{function.pieces} piece{'s' * (function.pieces != 1)} {where}"]
-    if function.breakpoints:
+    where = "along the segment" if is_segment else f"on {interval_text(functions[0].domain)}"
+    lines = [f"{len(breakpoints) + 1} {'pieces' if breakpoints else 'piece'} {where}"]
+    if len(functions) > 1:
+        lines.append("each output alone: " + ", ".join(str(f.pieces) for f in functions))
+    if breakpoints:
         lines.append("breakpoints, as fractions of the way:" if is_segment else "breakpoints:")
-    lines += (f"  {readable(point)}" for point in function.breakpoints[:_LISTED])
-    if (rest := len(function.breakpoints) - _LISTED) > 0:
+    lines += (f"  {readable(point)}" for point in breakpoints[:_LISTED])
+    if (rest := len(breakpoints) - _LISTED) > 0:
         lines.append(f"  and {rest} more; --json lists them all")
-    return "\n".join(lines)
+    return lines

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from checks.commands.common.measures import Measures, Wanted
 from checks.commands.common.options import (
     InputShapeOption,
     LogitsFlag,
@@ -21,6 +22,7 @@ from checks.commands.common.terminal import Exit, JsonFlag, answer
 from graphs.errors import InputError, located
 
 if TYPE_CHECKING:
+    from graphs.partition.budget import Budget
     from graphs.partition.counting import RegionCount
     from graphs.partition.domain import Domain
 
@@ -51,6 +53,22 @@ def command(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw a plane's regions: .png, .svg, .pdf.")
     ] = None,
+    with_range: Annotated[
+        bool, typer.Option("--range", help="Give each output's least and greatest value.")
+    ] = False,
+    lipschitz: Annotated[
+        bool, typer.Option("--lipschitz", help="Give the Lipschitz constant.")
+    ] = False,
+    norm: Annotated[
+        str | None, typer.Option(metavar="1|2|inf", help="For --lipschitz. Default: 2.")
+    ] = None,
+    classes: Annotated[
+        bool, typer.Option("--classes", help="Find, draw and write the decision boundary.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write each region's facets, map, vertices and volume."),
+    ] = None,
     max_regions: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop past N activation regions.")
     ] = None,
@@ -74,6 +92,7 @@ def command(
     Examples:
       depthsep regions model.onnx --on=-1:1 --plot regions.png
       depthsep regions model.onnx --through=0,0,0 --through=1,0,0 --through=0,1,1 --on=0:1
+      depthsep regions model.onnx --on=-1:1 --range --lipschitz --classes --out regions.json
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to whole batches instead
     from graphs.assign import select_output
@@ -84,32 +103,22 @@ def command(
     from theorems.provers.bounds import METHODS, region_bound
 
     network = read_network(net, logits=logits, nnet_scaling=nnet_scaling, input_shape=input_shape)
-    program = Program(network if output is None else select_output(network, output))
-    domain = _domain(program.inputs, on, through)
-    if plot is not None:
-        from graphs.drawing.pictures import picture_format, save_figure
-        from graphs.partition.picture import partition_figure, require_plane
-
-        with located("--plot"):
-            picture_format(plot)
-            require_plane(domain)
+    chosen = network if output is None else select_output(network, output)
+    domain = _domain(len(network.indices("input")), on, through)
+    wanted = Wanted(with_range, lipschitz, norm, classes, out, plot)
+    wanted.check(domain, net)
     with _progress() as report:
-        budget = Budget(max_regions, timeout, report)
+        budget, program = Budget(max_regions, timeout, report), Program(chosen)
         found = count(program, domain, budget, activation_only=activation_only, jobs=jobs)
-    lines = _lines(found)
-    if plot is not None and found.exact:
-        names = ["st"[axis] if through else f"input {axis}" for axis in domain.free_axes()]
-        title = ", ".join(lines)
-        save_figure(
-            partition_figure(program, domain, title, names, joined=not activation_only), plot
-        )
-    elif plot is not None:
-        print("nothing was drawn, since the count was stopped", file=sys.stderr)
+        measures = Measures(program, domain, budget, jobs)
+        lines = _lines(found)
+        measures.take(wanted, found, title=", ".join(lines))
     bound, method = region_bound(network, len(domain.free_axes()))
     sys.set_int_max_str_digits(0)  # a bound can have more digits than Python prints by default
-    lines.append(f"upper bound: {bound}, by {METHODS[method]}")
+    lines += [f"upper bound: {bound}, by {METHODS[method]}", *measures.lines]
     data = {**vars(found), "lower_bound": not found.exact, "bound": bound, "method": method}
-    answer(as_json, data, "\n".join(lines), Exit.YES if found.exact else Exit.UNSETTLED)
+    status = Exit.YES if found.exact and not measures.unfinished else Exit.UNSETTLED
+    answer(as_json, data | measures.data, "\n".join(lines), status)
 
 
 def _domain(inputs: int, on: str | None, through: list[str] | None) -> "Domain":
@@ -127,34 +136,43 @@ def _domain(inputs: int, on: str | None, through: list[str] | None) -> "Domain":
 
 
 def _lines(found: "RegionCount") -> list[str]:
-    counts = {"activation": found.activation_regions, "linear": found.linear_regions}
+    counts = [
+        ("activation", found.activation_regions, found.activation_exact),
+        ("linear", found.linear_regions, found.exact),
+    ]
     lines = [
-        f"{'' if found.exact else 'at least '}{number} {kind} region{'s' * (number != 1)}"
-        for kind, number in counts.items()
+        f"{'' if is_exact else 'at least '}{number} {kind} {'region' if number == 1 else 'regions'}"
+        for kind, number, is_exact in counts
         if number is not None
     ]
-    return lines if found.exact else [*lines, "the count was stopped: this is a lower bound"]
+    if found.exact:
+        return lines
+    if found.activation_exact:
+        return [*lines, "the first count is exact; the second was stopped, and is a lower bound"]
+    return [*lines, "the count was stopped: this is a lower bound"]
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int], None]]:
-    """Show the running count once it has taken a while: live on a terminal, else as lines."""
-    due, lock, status = time.monotonic() + _QUIET_SECONDS, Lock(), None
+def _progress() -> Iterator[Callable[["Budget"], None]]:
+    """Show the phase once the work has taken a while: live on a terminal, else as lines."""
+    start, lock, status = time.monotonic(), Lock(), None
+    due: dict[str | None, float] = {}  # by phase
 
-    def report(regions: int) -> None:
-        nonlocal due, status
+    def report(budget: "Budget") -> None:
+        nonlocal status
         with lock:
-            if time.monotonic() < due:
+            if time.monotonic() < due.get(budget.phase, start + _QUIET_SECONDS):
                 return
             from rich.console import Console
 
-            text, console = f"counting: {regions:,} activation regions so far", Console(stderr=True)
+            text = budget.phase or f"counting: {budget.at_least:,} activation regions so far"
+            console = Console(stderr=True)
             if console.is_terminal:
                 status = status or stack.enter_context(console.status(text))
                 status.update(text)
             else:
                 console.print(text)
-            due = time.monotonic() + (0.2 if console.is_terminal else 10)
+            due[budget.phase] = time.monotonic() + (0.2 if console.is_terminal else 10)
 
     with ExitStack() as stack:
         yield report

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -100,7 +100,9 @@ def function_figure(
     axes = figure.subplots()
     axes.locator_params("x", nbins=round(1.3 * size[0]))  # leaves room for long labels
     window = _window(list(functions.values()))
-    for (label, function), (colour, dashes) in zip(functions.items(), cycle(STYLES)):
+    for number, (label, function) in enumerate(functions.items()):
+        turn, place = divmod(number, len(STYLES))  # each turn pairs colours and dashes anew
+        colour, dashes = STYLES[place][0], STYLES[(place + turn) % len(STYLES)][1]
         named = f"{label} ({piece_count(function)})"
         _plot(axes, function.restrict(*window), named, colour, dashes)
     if len(functions) > 1:

@@ -1,6 +1,6 @@
 """What a concrete network computes: at a point, on the real line, or along a segment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import mul
 
@@ -11,7 +11,7 @@ from graphs.errors import InputError
 from graphs.functions.layer_sums import layer_sums
 from graphs.functions.pwl import LINE, PiecewiseLinear
 from graphs.limits import MAX_PIECES, check_limit
-from graphs.network import Network
+from graphs.network import Network, Node
 from graphs.rationals import ZERO, Interval, check_bits, rational, room
 
 
@@ -32,41 +32,57 @@ def evaluate(network: Network, point: Sequence[object]) -> list[mpq]:
 
 def output_function(network: Network, on: Interval = LINE) -> PiecewiseLinear:
     """The function of a network with one input and one output, on an interval or everywhere."""
-    if (count := len(network.indices("input"))) != 1:
-        raise InputError(
-            f"the network has {count} inputs: cut a segment through it with --from and --to "
-            "(in Python, start= and end=), or count its regions"
-        )
-    return propagate(select_output(network, None), [PiecewiseLinear.affine(1, 0, on)])[0]
+    return propagate(select_output(network, None), _line(network, on))[0]
 
 
 def segment_function(
     network: Network, start: Sequence[object], end: Sequence[object]
 ) -> PiecewiseLinear:
     """The one output at ``start + t * (end - start)``, as a function of t in [0, 1]."""
-    first, last = _point(network, start), _point(network, end)
-    if first == last:
-        raise InputError("the two ends of the segment are the same point")
-    inputs = [PiecewiseLinear.affine(b - a, a, (0, 1)) for a, b in zip(first, last, strict=True)]
-    return propagate(select_output(network, None), inputs)[0]
+    return propagate(select_output(network, None), _segment(network, start, end))[0]
 
 
-def restricted_function(
+def restricted_functions(
     network: Network,
     on: "Interval | None",
     start: Sequence[object] | None,
     end: Sequence[object] | None,
     output: int | None,
-) -> PiecewiseLinear:
-    """One output on the line, on an interval or along a segment, whichever the user gave."""
-    network = select_output(network, output)
+) -> list[PiecewiseLinear]:
+    """All outputs or one, on the line, an interval or a segment, whichever the user gave."""
+    network = network if output is None else select_output(network, output)
     if start is None and end is None:
-        return output_function(network, on or LINE)
+        return propagate(network, _line(network, on or LINE))
     if start is None or end is None:
         raise InputError("a segment needs both of its ends")
     if on is not None:
         raise InputError("give an interval or a segment, not both")
-    return segment_function(network, start, end)
+    return propagate(network, _segment(network, start, end))
+
+
+def joint_breakpoints(functions: Sequence[PiecewiseLinear]) -> Sequence[mpq]:
+    """The points where any of the functions changes its slope, in order."""
+    if len(functions) == 1:
+        return functions[0].breakpoints
+    return sorted({point for function in functions for point in function.breakpoints})
+
+
+def _line(network: Network, on: Interval) -> list[PiecewiseLinear]:
+    if (count := len(network.indices("input"))) != 1:
+        raise InputError(
+            f"the network has {count} inputs: cut a segment through it with --from and --to "
+            "(in Python, start= and end=), or count its regions"
+        )
+    return [PiecewiseLinear.affine(1, 0, on)]
+
+
+def _segment(
+    network: Network, start: Sequence[object], end: Sequence[object]
+) -> list[PiecewiseLinear]:
+    first, last = _point(network, start), _point(network, end)
+    if first == last:
+        raise InputError("the two ends of the segment are the same point")
+    return [PiecewiseLinear.affine(b - a, a, (0, 1)) for a, b in zip(first, last, strict=True)]
 
 
 def propagate(
@@ -77,7 +93,14 @@ def propagate(
     ``poll`` is called before each node, and may raise to stop the work.
     """
     require_concrete(network)
-    network = without_unused(network)
+    computed = node_functions(without_unused(network), inputs, poll)
+    return [function for node, function in computed if node.kind == "output"]
+
+
+def node_functions(
+    network: Network, inputs: Sequence[PiecewiseLinear], poll: Callable[[], None]
+) -> Iterator[tuple[Node, PiecewiseLinear]]:
+    """Each node but the inputs, with its function. Only those that are still needed are held."""
     last_use = {
         source: index for index, node in enumerate(network.nodes) for source in node.sources
     }
@@ -90,10 +113,10 @@ def propagate(
         for index, node in layer.items():
             poll()
             live[index] = next(sums).relu() if node.kind == "relu" else next(sums)
+            yield node, live[index]
             held += _room(live[index])
             held -= sum(_room(live.pop(s)) for s in node.sources if last_use[s] == index)
             check_limit(held, MAX_PIECES, "pieces to hold at once (try a shorter interval)")
-    return [live[index] for index in network.indices("output")]
 
 
 def _room(function: PiecewiseLinear) -> int:

@@ -12,6 +12,11 @@ WORD_TYPE = np.dtype("<u8")
 _CACHED_FLOATS = 2**16
 
 
+def keep_freed_memory() -> None:
+    """After freeing one large block, glibc reuses smaller ones without fresh page faults."""
+    np.empty(3 * 2**20)
+
+
 def words_for(bits: int) -> int:
     return -(-bits // WORD)
 
@@ -32,6 +37,12 @@ def unpack(words: Array, start: int, stop: int) -> Array:
     return flags[:, start - first * WORD : stop - first * WORD]
 
 
+def bits_at(words: Array, rows: Array, bits: Array) -> Array:
+    """For each pair of a row of words and a position, whether that bit is set."""
+    flags: Array = words[rows, bits // WORD] >> (bits % WORD).astype(WORD_TYPE) & 1 != 0
+    return flags
+
+
 def to_int(words: Array) -> int:
     return int.from_bytes(words.astype(WORD_TYPE).tobytes(), "little")
 
@@ -43,7 +54,7 @@ def to_words(numbers: list[int], words: int) -> Array:
 
 
 def set_bits(number: int) -> list[int]:
-    return [bit for bit in range(number.bit_length()) if number >> bit & 1]
+    return [bit for bit, digit in enumerate(f"{number:b}"[::-1]) if digit == "1"]
 
 
 def lowest_bit(masks: Array) -> Array:
@@ -71,6 +82,15 @@ def ranges(starts: Array, sizes: Array) -> Array:
     shifts = (starts - run_starts(sizes)).repeat(sizes)
     joined: Array = shifts + np.arange(len(shifts))
     return joined
+
+
+def padded(owners: Array, items: Array, count: int) -> Array:
+    """A row for each of ``count`` owners, with its items and then -1."""
+    sizes = np.bincount(owners, minlength=count)
+    table = np.full((count, sizes.max(initial=0)), -1)
+    order = owners.argsort(kind="stable")
+    table[owners[order], ranges(np.zeros_like(sizes), sizes)] = items[order]
+    return table
 
 
 def renumber(indices: Array, count: int) -> tuple[Array, Array]:

@@ -19,6 +19,14 @@ from graphs.partition.enclosures import Forms
 GAUGE = 1  # slot 0 of a cell holds no wall, but a form that is positive at all of its vertices
 
 
+class Facets(NamedTuple):
+    """Facets of finished cells. One that two cells share is listed for each."""
+
+    cells: Array  # [facet]
+    zeros: Array  # [facet, word] the ReLUs that are zero on it
+    walls: Array  # [facet] one of those that is not zero in the cell, or -1
+
+
 class Cells(NamedTuple):
     """Each cell has a run of *corners*, and a plane in each of its *slots*.
 

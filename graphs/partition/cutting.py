@@ -41,9 +41,8 @@ class Cutter:
         cutting = seen[0] & seen[1]
         cuts = np.bitwise_count(cutting).sum(axis=0)
         self._budget.add(int(np.count_nonzero(cuts)))
-        chosen = (cuts > int(only_count)).nonzero()[
-            0
-        ]  # one cut makes two cells, whatever its shape
+        # One cut makes two cells, whatever its shape, so counting them needs no split.
+        chosen = (cuts > (1 if only_count else 0)).nonzero()[0]
         if not len(chosen):
             return False
         if only_count:

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from graphs.errors import InputError
 from graphs.limits import MAX_BOX_INPUTS, check_limit
-from graphs.partition.arrays import Array
+from graphs.partition.chart import Chart
 from graphs.partition.elimination import row_reduce
 from graphs.rationals import ONE, ZERO, Interval
 
@@ -16,19 +16,17 @@ WHOLE_LINE: Interval = (None, None)
 
 
 class Domain(NamedTuple):
-    """The points ``(y, 1) @ chart``, with each coordinate of ``y`` in its interval."""
+    """The points of a chart whose coordinates are each in their interval."""
 
-    chart: Array  # rationals: a direction for each coordinate, then the origin
+    chart: Chart
     bounds: tuple[Interval, ...]
+    through: Sequence[Sequence[mpq]] | None = None  # the points that span it, if it is a plane
 
     @staticmethod
     def box(inputs: int, intervals: Sequence[Interval] | None = None) -> "Domain":
         """One interval for each input, or one for all of them. None is the whole space."""
         check_limit(inputs, MAX_BOX_INPUTS, "inputs for regions outside a plane")
-        sides = _one_each(intervals, inputs, "input")
-        chart = np.full((inputs + 1, inputs), ZERO, dtype=object)
-        np.fill_diagonal(chart, ONE)
-        return Domain(chart, sides)
+        return Domain(Chart.identity(inputs), _one_each(intervals, inputs, "input"))
 
     @staticmethod
     def plane(
@@ -46,11 +44,15 @@ class Domain(NamedTuple):
         if len(row_reduce([q - p, r - p], inputs)) < 2:
             raise InputError("the three points lie on one line, so they span no plane")
         sides = _one_each(intervals, 2, "coordinate of the plane")
-        return Domain(np.array([q - p, r - p, p]), sides)
+        return Domain(Chart.of_matrix(np.array([q - p, r - p, p])), sides, points)
 
     @property
     def dimension(self) -> int:
         return len(self.bounds)
+
+    @property
+    def is_bounded(self) -> bool:
+        return all(low is not None and high is not None for low, high in self.bounds)
 
     def free_axes(self) -> list[int]:
         """The coordinates whose interval is more than a point."""
@@ -58,9 +60,8 @@ class Domain(NamedTuple):
 
     def without_flat_sides(self) -> "Domain":
         free = self.free_axes()
-        chart = self.chart[[*free, -1]]
-        for axis in set(range(self.dimension)).difference(free):
-            chart[-1] += self.bounds[axis][0] * self.chart[axis]
+        origin = self.chart.inputs_at(self.with_flat_sides([ZERO] * len(free)))
+        chart = self.chart.along(free)._replace(origin=origin)
         return Domain(chart, tuple(self.bounds[axis] for axis in free))
 
     def with_flat_sides(self, point: Sequence[mpq]) -> list[mpq]:
@@ -71,7 +72,7 @@ class Domain(NamedTuple):
     def sides(self) -> list[list[mpq]]:
         """A form for each finite end of an interval, positive inside."""
         return [
-            [*(sign if other == axis else ZERO for other in range(self.dimension)), -sign * end]
+            [*[ZERO] * axis, sign, *[ZERO] * (self.dimension - axis - 1), -sign * end]
             for axis, ends in enumerate(self.bounds)
             for sign, end in zip((ONE, -ONE), ends, strict=True)
             if end is not None

@@ -1,4 +1,4 @@
-"""Floating-point forms and points with rigorous error bounds. All rounding analysis is here.
+"""Floating-point forms and points with rigorous error bounds. `reduced` has the only others.
 
 It assumes IEEE double precision, and sums taken in any order, with or without fused multiply-add.
 A dot product of n terms then errs by less than ``slack(n) / 2`` times the sum of their sizes,
@@ -24,7 +24,7 @@ def slack(terms: int) -> float:
     return (terms + 8) * 2.0**-52
 
 
-def to_floats(numbers: Sequence[mpq]) -> tuple[Array, Array]:
+def to_floats(numbers: Sequence[mpq] | Array) -> tuple[Array, Array]:
     """The nearest floats, and their sizes: zero for exact zeros, else at least TINY."""
     try:
         floats = np.fromiter(map(float, numbers), float, len(numbers))
@@ -47,7 +47,7 @@ class Forms(NamedTuple):
         floats, sizes = (
             part.reshape(1, *exact.shape) for part in to_floats(exact.ravel().tolist())
         )
-        return Forms(floats, _above_tiny(slack(len(exact)) * sizes.sum(axis=1)))
+        return Forms(floats, above_tiny(slack(len(exact)) * sizes.sum(axis=1)))
 
     def of_cells(self, cells: Array) -> "Forms":
         return Forms(self.values.take(cells, axis=0), self.errors.take(cells, axis=0))
@@ -91,10 +91,11 @@ class AffineMap(NamedTuple):
         errors = (forms.errors + gamma * forms.norms()) @ weight_sizes
         errors += gamma * self.bias_sizes
         errors *= 1 + gamma
-        return Forms(values, _above_tiny(errors))
+        return Forms(values, above_tiny(errors))
 
 
-def _above_tiny(errors: Array) -> Array:
+def above_tiny(errors: Array) -> Array:
+    """Raise, in place, the bounds that are not zero to at least TINY."""
     errors += TINY * (errors != 0)
     return errors
 
@@ -155,3 +156,18 @@ def clear_signs(forms: Forms, points: Array) -> tuple[Array, Array]:
     largest_norm = np.sqrt(points.shape[1] * squares)
     tolerance = (points[:, -1] * largest_norm + 2 * forms.errors.max(axis=1))[:, None]
     return values > tolerance, values < -tolerance
+
+
+def positive_at(planes: Array, points: Array) -> Array:
+    """Is each of the planes [problem, plane] surely positive at its problem's point of the cube?"""
+    values = (planes[:, :, :-2] @ points[:, :, None])[:, :, 0] + planes[:, :, -2]
+    is_positive: Array = values > 2 * planes[:, :, -1]
+    return is_positive
+
+
+def highest(planes: Array, multipliers: Array) -> Array:
+    """An upper bound over the cube on each sum of planes with multipliers that are not negative."""
+    sums = (multipliers[:, None, :] @ planes)[:, 0]
+    rounding = slack(planes.shape[1] + planes.shape[2]) * multipliers.sum(axis=1) + TINY
+    bounds: Array = np.abs(sums[:, :-2]).sum(axis=1) + sums[:, -2] + 2 * (sums[:, -1] + rounding)
+    return bounds

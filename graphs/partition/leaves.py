@@ -1,28 +1,25 @@
 """The activation regions of a domain, from whichever method suits its dimension."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Generator
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from graphs.errors import InputError
-from graphs.partition.arrays import Array, row_keys, run_starts, to_int, to_words
-from graphs.partition.branching import Branching
+from graphs.partition.arrays import WORD, Array, bit_position, lowest_bit, row_keys, run_starts
 from graphs.partition.budget import Budget
-from graphs.partition.cells import Batch
+from graphs.partition.cells import Batch, Facets
 from graphs.partition.domain import Domain
-from graphs.partition.enclosures import Forms
 from graphs.partition.program import Program
 from graphs.partition.start import framed
 from graphs.partition.subdivision import Subdivision
 
 # Past these, cells have so many vertices that linear programs are quicker.
 _MOST_DIMENSIONS = 10
-_MOST_FINITE_SIDES = 8
-_PATTERNS_AT_ONCE = 64
+_MOST_BOUNDED_DIMENSIONS = 6
 _MOST_DEFAULT_JOBS = 8
 
 
@@ -31,8 +28,7 @@ class Leaves(NamedTuple):
 
     patterns: Array  # [cell, word]
     digests: Array  # [cell] intervals that overlap where two cells have the same affine map
-    # Given a flag for each cell: the flagged cells' facets, each as its cell and its zero ReLUs.
-    facets: Callable[[Array], tuple[Array, Array]]
+    facets: Callable[[Array], Facets]  # of the cells that are flagged
 
 
 class Partition:
@@ -41,15 +37,10 @@ class Partition:
     def __init__(
         self, program: Program, domain: Domain, budget: Budget, jobs: int | None = None
     ) -> None:
-        if jobs is not None and jobs < 1:
-            raise InputError(f"jobs must be at least 1, not {jobs}")
-        self.program, self.budget = program, budget
-        self.domain, extra_cuts = framed(program, domain, _MOST_DIMENSIONS)
-        self._jobs = jobs or min(os.cpu_count() or 1, _MOST_DEFAULT_JOBS)
-        finite = sum(None not in ends for ends in self.domain.bounds)
-        self._by_vertices = (
-            self.domain.dimension <= _MOST_DIMENSIONS and finite <= _MOST_FINITE_SIDES
-        )
+        self.program, self.budget, self._jobs = program, budget, thread_count(jobs)
+        self.domain, extra_cuts = framed(program, domain, _MOST_DIMENSIONS, budget)
+        most = _MOST_BOUNDED_DIMENSIONS if self.domain.is_bounded else _MOST_DIMENSIONS
+        self._by_vertices = self.domain.dimension <= min(most, _MOST_DIMENSIONS)
         budget.copies = 2**extra_cuts if self._by_vertices else 1
 
     def leaves(self) -> Generator[Leaves, None, None]:
@@ -57,21 +48,23 @@ class Partition:
             subdivision = Subdivision(self.program, self.domain, self.budget)
             yield from subdivision.run(self._jobs, partial(leaves_of, self.program))
             return
+        from graphs.partition.branching import Branching
+
         branching = Branching(self.program, self.domain, self.budget)
-        found = branching.patterns()
-        while some := list(islice(found, _PATTERNS_AT_ONCE)):
-            patterns = to_words(some, self.program.words)
-            with np.errstate(all="ignore"):
-                inputs, parents = Forms.rounded(self.domain.chart), np.zeros(len(some), np.intp)
-                digests = self.program.output_digests(-1, inputs, parents, patterns)
-            yield Leaves(patterns, digests, partial(_facets_by_programs, branching, patterns))
+        for patterns, cuts in branching.run():
+            digests = branching.digests(patterns)
+            yield Leaves(patterns, digests, partial(branching.facets, patterns, cuts))
 
     def count(self) -> int:
         """The number of activation regions, with as little geometry as that needs."""
-        if self.budget.copies > 1 or not self._by_vertices:
+        if self.budget.copies > 1:
             return self.count_patterns([leaves.patterns for leaves in self.leaves()])
-        for _ in Subdivision(self.program, self.domain, self.budget).run(self._jobs):
-            pass
+        if self._by_vertices:
+            deque(Subdivision(self.program, self.domain, self.budget).run(self._jobs), maxlen=0)
+        else:
+            from graphs.partition.branching import Branching
+
+            deque(Branching(self.program, self.domain, self.budget).run(), maxlen=0)
         return self.budget.cells
 
     def count_patterns(self, patterns: list[Array]) -> int:
@@ -83,20 +76,33 @@ class Partition:
         return self.budget.cells
 
 
+def thread_count(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    return jobs or min(os.cpu_count() or 1, _MOST_DEFAULT_JOBS)
+
+
 def leaves_of(program: Program, batch: Batch) -> Leaves:
-    patterns = batch.patterns()
-    digests = program.output_digests(batch.step, batch.forms, batch.cells.parent, patterns)
-    owners, sizes, vertices = batch.cells.facets()
-    signed = (batch.signs[0] | batch.signs[1]).take(vertices, axis=1)
-    zeros = ~np.bitwise_or.reduceat(signed, run_starts(sizes), axis=1).T
-    return Leaves(patterns, digests, lambda flags: (owners[flags[owners]], zeros[flags[owners]]))
+    """A facet is kept as the few words that hold ReLUs which are zero on it but not in its cell."""
+    cells, patterns = batch.cells, batch.patterns()
+    digests = program.output_digests(batch.step, batch.forms, cells.parent, patterns)
+    signed = batch.signs[0] | batch.signs[1]
+    in_cell = np.bitwise_or.reduceat(signed.take(cells.vertex, 1), run_starts(cells.sizes), 1)
+    owners, sizes, vertices = cells.facets()
+    on_facet = np.bitwise_or.reduceat(signed.take(vertices, 1), run_starts(sizes), 1)
+    crossing = in_cell.take(owners, 1) & ~on_facet
+    owners, word, facet = (indices.astype(np.int32) for indices in (owners, *crossing.nonzero()))
+    bits = crossing[word, facet]
+    cell_zeros, zeros_of_cell = np.unique(row_keys(~in_cell.T), return_inverse=True)
 
+    def facets(flags: Array) -> Facets:
+        is_chosen = flags[owners]
+        chosen, entries = owners[is_chosen], is_chosen[facet]
+        rows = (is_chosen.cumsum() - 1)[facet[entries]]
+        zeros = cell_zeros[zeros_of_cell[chosen]].view(bits.dtype).reshape(-1, program.words)
+        zeros[rows, word[entries]] |= bits[entries]
+        walls = np.full(len(chosen), -1)
+        walls[rows] = WORD * word[entries] + bit_position(lowest_bit(bits[entries]))
+        return Facets(chosen.astype(np.intp), zeros, walls)
 
-def _facets_by_programs(branching: Branching, patterns: Array, flags: Array) -> tuple[Array, Array]:
-    facets = [
-        (cell, zeros)
-        for cell in flags.nonzero()[0]
-        for zeros in branching.facets(to_int(patterns[cell]))
-    ]
-    owners = np.array([cell for cell, _ in facets], dtype=np.intp)
-    return owners, to_words([zeros for _, zeros in facets], patterns.shape[1])
+    return Leaves(patterns, digests, facets)

@@ -22,7 +22,7 @@ def nonzero_point(
     Raises `StoppedError` when the budget runs out.
     """
     program, solid = Program(network), domain.without_flat_sides()
-    exact = ExactForms(program, solid.chart)
+    exact = ExactForms(program, solid.chart, budget)
     with closing(Partition(program, solid, budget, jobs).leaves()) as all_leaves:
         for leaves in all_leaves:
             for pattern in map(to_int, leaves.patterns):

@@ -1,9 +1,10 @@
 """A network as a list of matrix steps, each over the values that are still needed."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import lcm, mpq
@@ -11,11 +12,33 @@ from gmpy2 import lcm, mpq
 from graphs.assign import require_concrete
 from graphs.limits import MAX_MATRIX_ENTRIES, check_limit
 from graphs.network import Network, Node
-from graphs.partition.arrays import WORD, Array, blocks, run_indices, unpack, words_for
+from graphs.partition.arrays import (
+    WORD,
+    Array,
+    blocks,
+    ranges,
+    renumber,
+    run_indices,
+    run_starts,
+    unpack,
+    words_for,
+)
 from graphs.partition.elimination import direction
 from graphs.partition.enclosures import AffineMap, Forms, to_floats
 
 _WIDEST_STEP = 2048
+_WIDEST_IN_ORDER = 256
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+class Integers(NamedTuple):
+    """A step's edges and biases, times their common denominator."""
+
+    starts: Array  # [edge] a column of the values before the step
+    ends: Array  # [edge] a node of the step
+    weights: Array  # [edge]
+    biases: Array  # [node]
+    denominator: int
 
 
 class Step:
@@ -24,20 +47,23 @@ class Step:
     The values after the step are those of its nodes, then the ``kept`` ones from before it.
     """
 
-    def __init__(self, nodes: list[Node], before: list[int], kept: list[int], first: int) -> None:
-        self.nodes = nodes
+    def __init__(
+        self, network: Network, group: list[int], before: Array, kept: Array, first: int
+    ) -> None:
+        self.nodes = nodes = [network.nodes[index] for index in group]
+        self.indices = np.array(group, dtype=np.intp)  # in the network
         self.relus = sum(node.kind == "relu" for node in nodes)
         self.first = first  # the pattern bit of the first ReLU
         self.words = slice(first // WORD, words_for(first + self.relus))
-        column = {index: position for position, index in enumerate(before)}
-        self.kept = np.array([column[index] for index in kept], dtype=np.intp)
-        self.reads, self._rows = _columns_read(nodes, column)
-        self._reads_all = len(self.reads) == len(before)
+        self.width_before = len(before)
+        self.kept = kept
+        self.reads, self._rows = _columns_read(nodes, before, len(network.nodes))
+        self.sources = before[self.reads]  # in the network
         self._columns = run_indices(np.array([len(node.sources) for node in nodes]))
         self._weights: list[mpq] = list(chain.from_iterable(node.weights for node in nodes))
         floats, sizes = to_floats(self._weights)
         biases = to_floats([node.bias for node in nodes])
-        self._rounded = AffineMap(self._matrix(floats), self._matrix(sizes), *biases)
+        self.rounded = AffineMap(self._matrix(floats), self._matrix(sizes), *biases)
         self.twins = self._find_twins()
 
     def _matrix(self, entries: Array) -> Array:
@@ -47,7 +73,7 @@ class Step:
 
     def _find_twins(self) -> Array:
         """A label for each ReLU. Those with one label have proportional pre-activations."""
-        rows = np.vstack([self._rounded.weights, self._rounded.biases])[:, : self.relus]
+        rows = np.vstack([self.rounded.weights, self.rounded.biases])[:, : self.relus]
         with np.errstate(all="ignore"):
             digests = np.abs(np.cos(np.arange(len(rows))) @ rows) / np.abs(rows).sum(axis=0)
         order = digests.argsort()
@@ -61,14 +87,15 @@ class Step:
         return labels
 
     @cached_property
-    def integers(self) -> tuple[Array, Array, int]:
-        """The weights and the biases as integers, and their common denominator."""
+    def integers(self) -> Integers:
         numbers = [*self._weights, *(node.bias for node in self.nodes)]
         scaled, denominator = over_one_denominator(numbers)
-        return self._matrix(scaled[: len(self._weights)]), scaled[len(self._weights) :], denominator
+        weights, biases = np.split(scaled, [len(self._weights)])
+        return Integers(self.reads[self._rows], self._columns, weights, biases, denominator)
 
     def before_relu(self, forms: Forms) -> Forms:
-        new = self._rounded(forms if self._reads_all else forms.of_nodes(self.reads))
+        reads_all = len(self.reads) == self.width_before
+        new = self.rounded(forms if reads_all else forms.of_nodes(self.reads))
         if not len(self.kept):
             return new
         kept = forms.of_nodes(self.kept)
@@ -90,24 +117,24 @@ class Program:
         self.steps: list[Step] = []
         self.relus: list[int] = []  # the node behind each pattern bit
         groups = _independent_groups(network)
-        last_use = dict.fromkeys(network.indices("output"), len(groups))
-        entries = 0
-        for number, group in reversed(list(enumerate(groups))):
-            read = set(chain.from_iterable({network.nodes[index].sources for index in group}))
-            last_use.update(dict.fromkeys(read.difference(last_use), number))
+        last_use, entries = np.zeros(len(network.nodes), dtype=np.intp), 0
+        for number, group in enumerate(groups):
+            read = set(chain.from_iterable(_runs(network.nodes[index] for index in group)))
+            last_use[list(read)] = number
             entries += len(read) * len(group)
         check_limit(entries, MAX_MATRIX_ENTRIES, "entries in the layers' matrices")
-        live = network.indices("input")
+        last_use[network.indices("output")] = len(groups)
+        live = np.array(network.indices("input"), dtype=np.intp)
         self.inputs = self.widest = len(live)
         for number, group in enumerate(groups):
-            kept = [index for index in live if last_use.get(index, 0) > number]
-            step = Step([network.nodes[index] for index in group], live, kept, len(self.relus))
+            kept = (last_use[live] > number).nonzero()[0]
+            step = Step(network, group, live, kept, len(self.relus))
             self.steps.append(step)
             self.relus += group[: step.relus]
-            live = group + kept
+            live = np.concatenate([step.indices, live[kept]])
             self.widest = max(self.widest, len(live))
-        column = {index: position for position, index in enumerate(live)}
-        self.outputs = np.array([column[index] for index in network.indices("output")], np.intp)
+        self.width_after = len(live)
+        self.outputs = _columns(live, len(network.nodes))[network.indices("output")]
         self.words = max(1, words_for(len(self.relus)))
         self._firsts = [step.first for step in self.steps]
 
@@ -131,7 +158,7 @@ class Program:
         for following in range(number + 1, len(self.steps)):
             forms = self.advance(following, forms, parents, patterns)
             parents = np.arange(len(patterns))
-        return forms.of_cells(parents).of_nodes(self.outputs).digests()
+        return forms.of_nodes(self.outputs).of_cells(parents).digests()
 
 
 def over_one_denominator(numbers: Sequence[mpq]) -> tuple[Array, int]:
@@ -157,15 +184,32 @@ def _independent_groups(network: Network) -> list[list[int]]:
     groups = []
     for _, level in sorted(levels.items()):
         level.sort(key=lambda index: network.nodes[index].kind != "relu")
-        groups += [level[at : at + _WIDEST_STEP] for at in range(0, len(level), _WIDEST_STEP)]
+        for at in range(0, len(level), _WIDEST_STEP):
+            group = level[at : at + _WIDEST_STEP]
+            if (
+                len(group) > _WIDEST_IN_ORDER
+            ):  # cuts that come in order would each chip off one cell
+                group.sort(key=lambda i: (network.nodes[i].kind != "relu", i * _GOLDEN_RATIO % 1))
+            groups.append(group)
     return groups
 
 
-def _columns_read(nodes: list[Node], column: dict[int, int]) -> tuple[Array, Array]:
+def _runs(nodes: Iterable[Node]) -> list[tuple[int, ...]]:
+    """The sources of each run of nodes that have the same."""
+    return [sources for sources, _ in groupby(node.sources for node in nodes)]
+
+
+def _columns(live: Array, nodes: int) -> Array:
+    """For each node of the network that is live, its column."""
+    columns = np.zeros(nodes, dtype=np.intp)
+    columns[live] = np.arange(len(live))
+    return columns
+
+
+def _columns_read(nodes: list[Node], live: Array, count: int) -> tuple[Array, Array]:
     """The columns that the nodes read, and for each edge its place among them."""
-    distinct = {node.sources for node in nodes}
-    reads = np.array(
-        sorted({column[source] for sources in distinct for source in sources}), np.intp
-    )
-    places = {sources: reads.searchsorted([column[s] for s in sources]) for sources in distinct}
-    return reads, np.concatenate([places[node.sources] for node in nodes])
+    runs = [(sources, len(list(run))) for sources, run in groupby(node.sources for node in nodes)]
+    distinct = np.fromiter(chain.from_iterable(sources for sources, _ in runs), np.intp)
+    reads, places = renumber(_columns(live, count)[distinct], len(live))
+    sizes, repeats = np.array([(len(sources), repeat) for sources, repeat in runs]).T
+    return reads, places[ranges(run_starts(sizes).repeat(repeats), sizes.repeat(repeats))]

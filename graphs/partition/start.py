@@ -7,7 +7,9 @@ import numpy as np
 from gmpy2 import mpq
 
 from graphs.partition.arrays import WORD_TYPE, Array
+from graphs.partition.budget import Budget
 from graphs.partition.cells import Batch, Cells, mask_type
+from graphs.partition.chart import Chart
 from graphs.partition.domain import WHOLE_LINE, Domain
 from graphs.partition.elimination import row_reduce
 from graphs.partition.enclosures import Forms, as_planes, rounded_point
@@ -27,18 +29,19 @@ class Frame(NamedTuple):
     extra_cuts: int
 
 
-def framed(program: Program, domain: Domain, most_dimensions: int) -> Frame:
+def framed(program: Program, domain: Domain, most_dimensions: int, budget: Budget) -> Frame:
     """The whole space is left as it is if the ReLUs see more than ``most_dimensions`` of it."""
     domain = domain.without_flat_sides()
     if domain.bounds and all(ends == WHOLE_LINE for ends in domain.bounds):
-        return _along_relus(program, domain, most_dimensions)
-    chart, bounds = domain.chart.copy(), []
-    for axis, ends in enumerate(domain.bounds):
+        return _along_relus(program, domain, most_dimensions, budget)
+    centres, units, bounds = [], [], []
+    for ends in domain.bounds:
         centre, unit = _centre_and_unit(ends)
-        chart[-1] += centre * chart[axis]
-        chart[axis] *= unit
         low, high = (None if end is None else (end - centre) / unit for end in ends)
+        centres.append(centre)
+        units.append(unit)
         bounds.append((low, high))
+    chart = domain.chart.rescaled(centres, units)
     return Frame(Domain(chart, tuple(bounds)), bounds.count(WHOLE_LINE))
 
 
@@ -52,12 +55,12 @@ def _centre_and_unit(ends: Interval) -> tuple[mpq, mpq]:
     return high if high is not None and high < 0 else ZERO, ONE
 
 
-def _along_relus(program: Program, domain: Domain, most: int) -> Frame:
+def _along_relus(program: Program, domain: Domain, most: int, budget: Budget) -> Frame:
     """Take independent pre-activations as coordinates, and drop the directions that none sees.
 
     With every ReLU off, a pre-activation shows all that it reads from the inputs directly.
     """
-    exact, size = ExactForms(program, domain.chart), domain.dimension
+    exact, size = ExactForms(program, domain.chart, budget), domain.dimension
     forms = (exact.relu(relu, 0) for relu in range(len(program.relus)))
     chosen = [pivot.source for pivot in row_reduce(forms, size, most + 1)]
     rank = len(chosen)
@@ -69,12 +72,13 @@ def _along_relus(program: Program, domain: Domain, most: int) -> Frame:
         *slopes, constant = exact.relu(relu, 0)
         unit = max(map(abs, slopes))
         equations.append([*slopes, *(unit * (row == k) for k in range(rank)), -constant])
-    chart = np.full((rank + 1, program.inputs), ZERO, dtype=object)
-    chart[-1] = domain.chart[-1]
+    moves = np.full((rank + 1, size), ZERO, dtype=object)
     for pivot in row_reduce(equations, size):
-        chart += np.outer(np.array(pivot.row[size:], dtype=object), domain.chart[pivot.column])
+        moves[:, pivot.column] = pivot.row[size:]
+    matrix = np.array([domain.chart.inputs_at(move) for move in moves])
+    matrix[:-1] -= domain.chart.origin
     extra = sum(_follows_a_relu(program, relu) for relu in chosen)
-    return Frame(Domain(chart, (WHOLE_LINE,) * rank), extra)
+    return Frame(Domain(Chart.of_matrix(matrix), (WHOLE_LINE,) * rank), extra)
 
 
 def _follows_a_relu(program: Program, relu: int) -> bool:
@@ -117,7 +121,7 @@ def first_cells(program: Program, domain: Domain) -> tuple[Batch, list[list[mpq]
         signs=np.zeros((2, program.words, len(vertices)), dtype=WORD_TYPE),
         planes=as_planes(rounded.values[0].T, rounded.errors[0]),
         labels=~np.arange(len(walls)),
-        forms=Forms.rounded(domain.chart),
+        forms=Forms.rounded(domain.chart.matrix()),
         parent_patterns=np.zeros((1, program.words), dtype=WORD_TYPE),
     )
     return batch, [list(form) for form in walls]

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from graphs.partition.arrays import keep_freed_memory
 from graphs.partition.budget import Budget
 from graphs.partition.cells import Batch
 from graphs.partition.cutting import Cutter
@@ -27,7 +28,7 @@ class Subdivision:
         self._program, self._budget = program, budget
         with np.errstate(all="ignore"):
             self._first, walls = first_cells(program, domain)
-        self._vertices = Vertices(ExactForms(program, domain.chart), walls, budget)
+        self._vertices = Vertices(ExactForms(program, domain.chart, budget), walls, budget)
         self._last = program.step_of(len(program.relus) - 1) if program.relus else -1
         self._most_cells = _BATCH_FLOATS // ((domain.dimension + 1) * program.widest + 1)
 
@@ -41,8 +42,7 @@ class Subdivision:
                     return parts, []
                 return [], [] if read is None else [read(parts[0])]
 
-        # After freeing one large block, glibc reuses smaller ones without fresh page faults.
-        np.empty(3 * _BATCH_FLOATS // 2)
+        keep_freed_memory()
         self._budget.add(len(self._first.cells.sizes) - 1)
         pending = [self._first]
         while pending and (jobs == 1 or len(pending) == 1):
@@ -88,6 +88,7 @@ class Subdivision:
             batch = self._next_step(batch)
 
     def _next_step(self, batch: Batch) -> Batch:
+        self._budget.check()
         cells, patterns = batch.cells, batch.patterns()
         batch = batch._replace(
             step=batch.step + 1,

@@ -139,8 +139,9 @@ def test_outputs_keep_their_order_and_must_be_chosen():
     graph = drawn([("h", "y0", 1), ("x", "y1", 3), ("x", "h", 1), ("h", "y2", -1)])
     assert outputs_at(graph, [2]) == [2, 6, -2]
     assert [count_pieces(graph, output=k) for k in range(3)] == [2, 1, 2]
+    assert count_pieces(graph) == 2
     with pytest.raises(InputError, match="3 outputs"):
-        count_pieces(graph)
+        as_function(graph)
 
 
 def test_shared_symbols_stay_shared(tmp_path):

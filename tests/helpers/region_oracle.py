@@ -69,12 +69,12 @@ def _extend(case, node, given, size):
 def count_linear(regions, size):
     graph = nx.empty_graph(regions)
     for a, b in combinations(regions, 2):
-        if regions[a][1] == regions[b][1] and _share_facet(regions[a][0], regions[b][0], size):
+        if regions[a][1] == regions[b][1] and share_facet(regions[a][0], regions[b][0], size):
             graph.add_edge(a, b)
     return nx.number_connected_components(graph)
 
 
-def _share_facet(first, second, size):
+def share_facet(first, second, size):
     """Is some wall's hyperplane, apart from the walls that vanish on it, inside both regions?"""
     for wall in first:
         axis = next((axis for axis in range(size) if wall[axis]), None)

@@ -1,17 +1,13 @@
 """Small degenerate networks, where every way of counting must agree with brute force."""
 
-from contextlib import nullcontext
-from fractions import Fraction
-from unittest.mock import patch
-
 import pytest
-from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_networks import naive_outputs, networks, small_numbers
+from random_networks import naive_outputs
 from region_oracle import activation_regions, count_linear
+from region_problems import METHODS, problems, value
 
-from graphs.partition import leaves, subdivision
+from graphs.partition.atlas import Atlas
 from graphs.partition.budget import Budget
 from graphs.partition.counting import RegionCount, count
 from graphs.partition.domain import Domain
@@ -19,42 +15,6 @@ from graphs.partition.nonzero import nonzero_point
 from graphs.partition.program import Program
 from graphs.partition.region import list_regions
 from theorems.provers.bounds import region_bounds
-
-ONE = mpq(1)
-SIDES = st.sampled_from(
-    [(-ONE, ONE), (-3 * ONE, 5 * ONE), (0 * ONE, ONE / 3), (ONE, ONE), (ONE, None), (None, None)]
-)
-SIGNS = st.sampled_from([ONE, -ONE, 0 * ONE])
-NEAR_MISSES = st.sampled_from([ONE, -ONE, ONE / 10, 3 * ONE / 10, 1 + ONE / 10**9, 1 + ONE / 2**53])
-PAST_FLOATS = st.sampled_from(
-    [
-        ONE,
-        -ONE,
-        0 * ONE,
-        *(s * mpq(10) ** e for s in (1, -1) for e in (-400, -310, -160, 160, 308, 400)),
-    ]
-)
-METHODS = {
-    "vertices": nullcontext,
-    "small batches": lambda: patch.object(subdivision, "_BATCH_CORNERS", 6),
-    "linear programs": lambda: patch.object(leaves, "_MOST_DIMENSIONS", -1),
-}
-
-
-@st.composite
-def problems(draw):
-    size = draw(st.integers(1, 4))
-    numbers = draw(st.sampled_from([small_numbers, SIGNS, SIGNS, NEAR_MISSES, PAST_FLOATS]))
-    network = draw(networks(size, draw(st.integers(1, 2)), 7 if size < 4 else 5, numbers))
-    one_side = SIDES.map(lambda side: [side] * size)
-    boxes = (
-        st.just([(None, None)] * size) | one_side | st.lists(SIDES, min_size=size, max_size=size)
-    )
-    return network, draw(boxes)
-
-
-def value(row, point):
-    return sum(a * x for a, x in zip(row, [*point, Fraction(1)], strict=True))
 
 
 @settings(max_examples=80)
@@ -77,7 +37,7 @@ def test_counts(problem):
 def test_each_polytope_holds_its_own_point_only_and_its_map_is_the_network(method, problem):
     network, box = problem
     with METHODS[method]():
-        regions = list_regions(Program(network), Domain.box(len(box), box), 2)
+        regions = list_regions(Atlas(Program(network), Domain.box(len(box), box), Budget(), 2))
     assert {region.active for region in regions} == set(activation_regions(network, box))
     for region in regions:
         point = region.point

@@ -1,14 +1,14 @@
 """Networks whose counts are known, most of them degenerate."""
 
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from math import comb
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 from gmpy2 import mpq
+from region_problems import layered, random_layers
 
-from graphs.formats.layered import from_layered
 from graphs.functions.evaluate import output_function
 from graphs.partition import leaves
 from graphs.partition.budget import Budget
@@ -18,19 +18,6 @@ from graphs.partition.program import Program
 
 ONE = mpq(1)
 UNIT = [(-ONE, ONE)]
-
-
-def layered(*layers, output=None):
-    """Each layer is a list of rows (*weights, bias). The output is a sum unless given."""
-    rows = [[list(map(str, row)) for row in layer] for layer in layers]
-    return from_layered(
-        {
-            "layers": [
-                {"weights": [r[:-1] for r in x], "biases": [r[-1] for r in x]} for x in rows
-            ],
-            "output": {"weights": output or [1] * len(rows[-1]), "bias": 0},
-        }
-    )
 
 
 def counts(network, box=None):
@@ -113,11 +100,6 @@ def test_many_inputs_on_a_box():
 
 def test_a_box_that_is_a_point_has_one_region():
     assert counts(layered([[1, 1, 0], [1, -1, 0]]), [(ONE, ONE)]) == (1, 1)
-
-
-def random_layers(seed, widths, largest):
-    generator = np.random.default_rng(seed)
-    return [generator.integers(-largest, largest + 1, (b, a + 1)) for a, b in pairwise(widths)]
 
 
 @pytest.mark.parametrize("seed", range(5))

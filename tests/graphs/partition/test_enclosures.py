@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from random_networks import networks
 
 from graphs.partition.arrays import to_words
+from graphs.partition.budget import Budget
+from graphs.partition.chart import Chart
 from graphs.partition.domain import Domain
 from graphs.partition.elimination import row_reduce
 from graphs.partition.enclosures import Forms, as_planes, intersections
@@ -23,8 +25,8 @@ NUMBERS = st.builds(
 
 @given(networks(inputs=2, numbers=NUMBERS), st.integers(0, 127))
 def test_forms_are_within_their_errors(network, pattern):
-    program, chart = Program(network), Domain.box(2).chart / 3
-    forms, exact = Forms.rounded(chart), ExactForms(program, chart)
+    program, chart = Program(network), Domain.box(2).chart.matrix() / 3
+    forms, exact = Forms.rounded(chart), ExactForms(program, Chart.of_matrix(chart), Budget())
     for number in range(len(program.steps)):
         with np.errstate(all="ignore"):
             forms = program.advance(number, forms, np.array([0]), to_words([pattern], 1))
