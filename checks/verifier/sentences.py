@@ -122,7 +122,8 @@ def _includes(claim: s.Includes) -> str:
 
 
 def _separation(claim: s.Separation) -> str:
-    domain = "the whole line" if claim.whole_line else "some bounded interval"
+    everywhere = "the whole line" if claim.outside.inputs == ONE else "the whole space"
+    domain = everywhere if claim.whole_line else "some bounded interval"
     shape = "" if claim.laps is None else f", which {_sawtooth(written(claim.laps))},"
     within = " and by ".join(f"some {_networks(family)}" for family in claim.within)
     own = sorted(letters(claim.outside, claim.when) - free_letters(claim))

@@ -76,6 +76,12 @@ def _binomial_sum(m: sympy.Expr, n: sympy.Expr) -> sympy.Expr:
     return sympy.Integer(sum(comb(int(m), j) for j in range(int(n) + 1)))
 
 
+def _binomial(m: sympy.Expr, j: sympy.Expr) -> sympy.Expr:
+    if not (m.is_number and j.is_number):
+        return sympy.binomial(m, j)
+    return _binomial_sum(m, j) - (_binomial_sum(m, j - 1) if j >= 1 else 0)
+
+
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if base.is_number and exponent.is_number and base not in (0, 1, -1):
         size = max(abs(base.p), base.q) if base.is_Rational else sympy.ceiling(abs(base)) + 1
@@ -99,6 +105,7 @@ FUNCTIONS = {
     "log2": Function(_log2),
     "min": Function(sympy.Min, None),
     "max": Function(sympy.Max, None),
+    "binomial": Function(_binomial, 2),
     "binomial_sum": Function(_binomial_sum, 2),
 }
 _OPERATIONS: dict[Operator, Callable[[sympy.Expr, sympy.Expr], sympy.Expr]] = {

@@ -21,13 +21,20 @@ class Node(NamedTuple):
 
 
 Net = list[Node]  # in topological order, with one output
+Form = tuple[Fraction, ...]  # an affine function: its slopes, followed by its intercept
 
 
 class Region(NamedTuple):
-    """Round some point: which ReLUs are on, and the output's slopes followed by its intercept."""
+    """Round some point: which ReLUs are on, the output, and the forms that are positive there."""
 
     pattern: tuple[bool, ...]
-    output: tuple[Fraction, ...]
+    output: Form
+    walls: frozenset[Form]  # scaled so that the steepest slope is 1 or -1
+
+
+def height(form: Sequence[Fraction], point: Sequence[Fraction]) -> Fraction:
+    """The value of an affine function."""
+    return sum((a * x for a, x in zip(form[:-1], point, strict=True)), form[-1])
 
 
 def inputs(net: Net) -> int:
@@ -67,8 +74,8 @@ def region_at(net: Net, point: Sequence[Fraction]) -> Region:
     """The region round a point. A ReLU may be zero there only if it is zero all round it."""
     require(len(point) == inputs(net), "a point needs one coordinate for each input")
     places, axes = range(len(point) + 1), iter(range(len(point)))
-    forms: list[tuple[Fraction, ...]] = []
-    pattern = []
+    forms: list[Form] = []
+    pattern, walls = [], set()
     for node in net:
         form = [*(Fraction(0) for _ in point), Fraction(node.bias)]
         if node.kind == "input":
@@ -76,10 +83,12 @@ def region_at(net: Net, point: Sequence[Fraction]) -> Region:
         for source, weight in node.incoming.items():
             form = [form[place] + Fraction(weight) * forms[source][place] for place in places]
         if node.kind == "relu":
-            height = sum(a * x for a, x in zip(form, [*point, Fraction(1)], strict=True))
-            require(height != 0 or not any(form), "a point lies on the border of a region")
-            pattern.append(height > 0)
-            form = form if height > 0 else [Fraction(0) for _ in places]
+            level = height(form, point)
+            require(level != 0 or not any(form), "a point lies on the border of a region")
+            pattern.append(level > 0)
+            if steepest := max(map(abs, form[:-1])):
+                walls.add(tuple(a / (steepest if level > 0 else -steepest) for a in form))
+            form = form if level > 0 else [Fraction(0) for _ in places]
         forms.append(tuple(form))
     last = [node.kind for node in net].index("output")
-    return Region(tuple(pattern), forms[last])
+    return Region(tuple(pattern), forms[last], frozenset(walls))

@@ -39,6 +39,7 @@ _RELATIONS |= {"<=": ast.LtE(), ">": ast.Gt(), ">=": ast.GtE()}
 _OPERATOR_NAMES = {type(node): name for name, node in _OPERATORS.items()}
 _RELATION_NAMES = {type(node): name for name, node in _RELATIONS.items()}
 _ARGUMENTS = {"relu": 1, "abs": 1, "floor": 1, "ceil": 1, "log2": 1, "binomial_sum": 2}
+_ARGUMENTS |= {"binomial": 2}
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,11 @@ def _binomial_sum(m: Fraction, n: Fraction) -> int:
     return sum(math.comb(int(m), j) for j in range(int(min(m, n)) + 1))
 
 
+def _binomial(m: Fraction, j: Fraction) -> int:
+    """C(m, j), with m and j rounded down."""
+    return _binomial_sum(m, j) - (_binomial_sum(m, j - 1) if j >= 1 else 0)
+
+
 OPERATIONS: dict[str, Callable[..., Fraction | int]] = {
     "+": lambda *terms: sum(terms),
     "*": lambda *factors: math.prod(factors),
@@ -79,6 +84,7 @@ OPERATIONS: dict[str, Callable[..., Fraction | int]] = {
     "min": min,
     "max": max,
     "log2": _log2,
+    "binomial": _binomial,
     "binomial_sum": _binomial_sum,
 }
 RELATIONS: dict[str, Callable[[Fraction, Fraction], bool]] = {

@@ -11,6 +11,19 @@ class Fact(Enum):
     HYPERPLANES = (
         "m hyperplanes cut n-space into at most C(m, 0) + ... + C(m, n) regions (Zaslavsky)."
     )
+    RANKS = (
+        "A layer cuts a region on which its input has rank r as it cuts r-space, and passes on no "
+        "higher rank than it has values that are not zero. A cut in a hyperplane splits only those "
+        "parts that meet the hyperplane."
+    )
+    FOLDS = (
+        "m generic bundles of c parallel hyperplanes cut n-space into the sum of C(m, j) c^j over "
+        "j <= n cells. Each box that folds map onto a cube holds all cells that meet the cube."
+    )
+    OPEN_PATTERNS = (
+        "Once the biases are lowered a little, each by far more than the one before, every pattern "
+        "holds strictly at some point, and so survives a small change of the parameters."
+    )
     PATTERNS = (
         "Along a line a layer takes each pattern of its neurons' pieces on one interval. It is "
         "constant where they all are, and where its input is."

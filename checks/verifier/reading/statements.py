@@ -21,6 +21,7 @@ from checks.verifier.formulas.terms import (
     inside,
     letters,
     replaced,
+    term,
     varying,
 )
 from checks.verifier.formulas.text import LETTER, Grammar
@@ -101,14 +102,22 @@ def _given(fields: Fields, networks: Networks) -> Condition:
     return given
 
 
-def _is_linear(fields: Fields) -> bool:
-    return _choice(fields, "count", "activation", "linear") == "linear"
+def _is_linear(fields: Fields, networks: Networks) -> bool:
+    linear = _choice(fields, "count", "activation", "linear") == "linear"
+    if isinstance(networks, Family) and networks.activation.name == "maxout":
+        plain = _has_one_input(networks) or networks.activation.pieces == term(2)
+        require(linear or plain, "of maxout above rank 2, only linear regions are counted")
+    return linear
 
 
 def _count(kind: type[s.AtMost | s.Reaches], fields: Fields) -> s.Ranging:
     networks, where = _networks(fields)
     amount = _amount(fields.take("pieces"), networks, where)
-    given, on, linear = _given(fields, networks), _interval(fields, networks), _is_linear(fields)
+    given, on, linear = (
+        _given(fields, networks),
+        _interval(fields, networks),
+        _is_linear(fields, networks),
+    )
     return kind(networks, amount, given=given, on=on, linear=linear, where=where)
 
 
@@ -138,7 +147,9 @@ def _one_architecture(fields: Fields) -> Networks:
 
 def _builds(fields: Fields) -> s.Ranging:
     networks, network = _one_architecture(fields), read_network(fields.take("network"))
-    return s.Builds(networks, network, _PLAIN.term(fields.take("pieces")), _is_linear(fields))
+    return s.Builds(
+        networks, network, _PLAIN.term(fields.take("pieces")), _is_linear(fields, networks)
+    )
 
 
 def _computes(fields: Fields) -> s.Ranging:

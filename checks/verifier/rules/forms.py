@@ -4,13 +4,13 @@ On a region where the earlier layers are affine, each form of a neuron bends alo
 So a layer with F such bends cuts a piece into F + 1 at most.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from math import prod
 
 from checks.verifier.errors import Invalid, require
-from checks.verifier.exact.network import Net, inputs
+from checks.verifier.exact.network import Net, Node, inputs
 from checks.verifier.formulas.terms import (
     ONE,
     ZERO,
@@ -37,28 +37,31 @@ MAX_UNROLLED = 200
 DONE, PIECES, LIVE = Letter("_j"), Letter("_pieces"), Letter("_live")
 
 
-def graph_bound(net: Net) -> int:
-    """The bound on pieces of any DAG of one input. Each run of nodes with one layer is a stage.
+def relu_forms(stage: Mapping[int, Node]) -> dict[int, int]:
+    """How many affine forms each ReLU's sum takes, where all nodes before the stage are affine.
 
     A node has a form for each choice of its sources' forms, and for each pattern of the ReLUs
     that it depends on, whichever are fewer.
     """
+    forms: dict[int, int] = {}
+    switches: dict[int, set[int]] = {}  # the ReLUs of this stage that a node depends on
+    of_relus = {}
+    for index, node in stage.items():
+        sources = [at for at, weight in node.incoming.items() if at in forms and weight != 0]
+        switches[index] = set().union(*(switches[at] for at in sources))
+        forms[index] = min(prod(forms[at] for at in sources), 2 ** len(switches[index]))
+        if node.kind == "relu":
+            of_relus[index] = forms[index]
+            forms[index] += 1
+            switches[index].add(index)
+    return of_relus
+
+
+def graph_bound(net: Net) -> int:
+    """The bound on pieces of any DAG of one input. Each run of nodes with one layer is a stage."""
     require(inputs(net) <= 1, "expected one input")
-    bound = 1
-    for _, stage in groupby(enumerate(net), lambda item: item[1].layer):
-        forms: dict[int, int] = {}
-        switches: dict[int, set[int]] = {}  # the ReLUs of this stage that a node depends on
-        zeros = 0
-        for index, node in stage:
-            sources = [at for at, weight in node.incoming.items() if at in forms and weight != 0]
-            switches[index] = set().union(*(switches[at] for at in sources))
-            forms[index] = min(prod(forms[at] for at in sources), 2 ** len(switches[index]))
-            if node.kind == "relu":
-                zeros += forms[index]
-                forms[index] += 1
-                switches[index].add(index)
-        bound *= zeros + 1
-    return bound
+    stages = groupby(enumerate(net), lambda item: item[1].layer)
+    return prod(sum(relu_forms(dict(stage)).values()) + 1 for _, stage in stages)
 
 
 def bends(family: Family, run: Run) -> Term:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from checks.verifier.errors import Invalid, require
 from checks.verifier.formulas.terms import ONE, Term, call, letters, varying
-from checks.verifier.kernel.checker import Holds, Obligation, Rule
+from checks.verifier.kernel.checker import Holds, Obligation, Rule, features
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import Family
 from checks.verifier.kernel.scope import Scope, free_letters
@@ -27,11 +27,12 @@ class ByPieces(Rule[Separation]):
 
     There is a lemma in ``members`` for each family within. The first gives the function. Each other
     computes the same sawtooth, or every function of so many pieces. On an interval the function is
-    cut to size. On the line it cannot be, and a ``ceiling`` bounds its pieces.
+    cut to size. On the line it cannot be, and a ``ceiling`` bounds its pieces. With several inputs
+    there is one family within, and linear regions on the whole space are counted.
     """
 
     name = "separation"
-    accepts = ANY_FAMILY | {"Separation", "whole_line", "laps"}
+    accepts = ANY_FAMILY | {"Separation", "whole_line", "laps", "inputs"}
     cites = ANY_FAMILY | {
         "AtMost",
         "Reaches",
@@ -40,6 +41,8 @@ class ByPieces(Rule[Separation]):
         "whole_line",
         "varying",
         "budget",
+        "inputs",
+        "linear",
     }
 
     members: tuple[Citation, ...]
@@ -62,6 +65,13 @@ class ByPieces(Rule[Separation]):
         source, *others = lemmas
         if not isinstance(source, Reaches):
             raise Invalid("the first member must give the function")
+        if "inputs" in features(statement) | features(source):
+            require(on_line and not others, "with several inputs, one family is set against one")
+            require(source.linear, "a function has linear regions, and no activation regions")
+            yield Holds(
+                statement.within[0].inputs.equals(statement.outside.inputs),
+                scope.also(statement.when).fixed,
+            )
         is_sawtooth = source.measure == "laps"
         pieces = source.amount + 1 if is_sawtooth else source.amount  # the level foot counts too
         yield Holds(source.amount >= 1, scope.fixed)

@@ -10,11 +10,15 @@ from checks.verifier.rules.chain import Chain
 from checks.verifier.rules.conflict import Conflict
 from checks.verifier.rules.distance import Distance
 from checks.verifier.rules.evaluate import Evaluate
+from checks.verifier.rules.folds import Folds
 from checks.verifier.rules.forms import Forms
+from checks.verifier.rules.identities import Identities
 from checks.verifier.rules.integral import ByPolynomials
 from checks.verifier.rules.iterate import Iterate
+from checks.verifier.rules.partition import Partition
 from checks.verifier.rules.periodic import Periodic
 from checks.verifier.rules.probes import Probes
+from checks.verifier.rules.ranks import Ranks
 from checks.verifier.rules.recurrence import ByInvariant
 from checks.verifier.rules.separation import ByPieces
 from checks.verifier.rules.signs import Signs
@@ -38,6 +42,11 @@ _RULES: list[type[Rule[Any]]] = [
     Periodic,
     Chain,
     Iterate,
+    # Regions, with several inputs.
+    Ranks,
+    Identities,
+    Folds,
+    Partition,
     # What architectures compute.
     ByPieces,
     Substitution,

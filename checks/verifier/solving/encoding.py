@@ -26,6 +26,7 @@ from checks.verifier.formulas.terms import (
     Or,
     Sum,
     Term,
+    call,
     inside,
     letters,
     product,
@@ -60,6 +61,8 @@ def _spelled_out(number: Term) -> Term | None:
             return a // 1
         case Call("ceil", (a,)):
             return -(-a // 1)
+        case Call("binomial", (m, j)):
+            return call("binomial_sum", m, j) - Choice(j >= 1, call("binomial_sum", m, j - 1), ZERO)
         case Sum(summand, index, low, high):
             first, last = constant(low), constant(high)
             if first is not None and last is not None and last - first <= SMALL:
@@ -118,7 +121,7 @@ class Encoding:
         match number:
             case Letter(name):
                 return (0 if name in self.reals else 1), "true"
-            case Call("//" | "floor" | "ceil" | "binomial_sum"):
+            case Call("//" | "floor" | "ceil" | "binomial" | "binomial_sum"):
                 return 1, "true"
             case Call(function, arguments) if function != "log2":
                 grains, conditions = zip(*map(self._grain, arguments), strict=True)
@@ -216,12 +219,33 @@ class Encoding:
         self.facts.append(f"(>= {unknown} 1.0)")
         last, (grain, when) = _small(constant(count)), self._grain(top)
         if grain == 1:  # for a whole m, each C(m, j) is a polynomial in m
-            for size in [0, 1] if last is None else [last]:
+            for size in [0, 1, 2] if last is None else [last]:
                 falling = [product(*(top - i for i in range(j))) for j in range(size + 1)]
                 terms = total(*(part / math.factorial(j) for j, part in enumerate(falling)))
                 known = f"(and {when} (>= {m} 0.0) (= {n} {size}.0))"
                 self.facts.append(f"(=> {known} (= {unknown} {self.term(terms, guard)}))")
+        if (things := _small(constant(top))) is not None:
+            self.facts.append(f"(=> (>= {n} {m}) (= {unknown} {2**things}.0))")
         return unknown
+
+    def _binomial_facts(self) -> Iterator[str]:
+        """Such a sum counts the subsets of up to n of m things, with m and n rounded down."""
+        for (a, (m_a, n_a)), (b, (m_b, n_b)) in permutations(self.binomial_sums.items(), 2):
+            yield f"(=> (and (<= {m_a} {m_b}) (or (<= {n_a} {n_b}) (<= {m_a} {n_b}))) (<= {a} {b}))"
+            one_more = f"(and (<= (+ {m_a} 1.0) {m_b}) (<= (+ {n_a} 1.0) {n_b}))"
+            yield f"(=> {one_more} (<= (* 2.0 {a}) {b}))"
+        for subsets, (m, n) in list(self.binomial_sums.items()):
+            for power, (base, exponent) in list(self.powers.items()):
+                b, e = self.term(base), self.term(exponent)
+                above = f"(or (and (>= {b} 2.0) (>= {e} {m})) (and (> {b} {m}) (>= {e} {n})))"
+                grain, when = self._grain(base)
+                if grain == 1:
+                    known = f"(and {when} (>= {m} 0.0) (>= {n} 0.0))"
+                    yield f"(=> (and {known} {above}) (<= {subsets} {power}))"
+                whole, when = self._grain(exponent)
+                if (grain, whole) == (1, 1):  # at most one thing from each of e sets of b - 1
+                    fewer = f"(<= 0.0 {e} {n}) (>= {b} 1.0) (<= (* (- {b} 1.0) {e}) {m})"
+                    yield f"(=> (and {known} {when} {fewer}) (<= {power} {subsets}))"
 
     def _sum(self, whole_sum: Sum, guard: str) -> str:
         """A sum has a value if its summand has one at an index that may be any in its range."""
@@ -345,8 +369,7 @@ class Encoding:
         for power, (base, exponent) in list(self.powers.items()):
             known = " ".join(self._power_facts(power, base, exponent))
             facts.append(f"(=> (> {self.term(base)} 0.0) (and {known}))")
-        for (a, (m_a, n_a)), (b, (m_b, n_b)) in permutations(self.binomial_sums.items(), 2):
-            facts.append(f"(=> (and (<= {m_a} {m_b}) (<= {n_a} {n_b})) (<= {a} {b}))")
+        facts += self._binomial_facts()
         lines = [
             f"(declare-const {name} {'Int' if whole and integers else 'Real'})"
             for name, whole in self.unknowns.values()
