@@ -13,6 +13,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
@@ -32,7 +33,7 @@ from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.language import NO_CONDITION, Given
 from theorems.provers.conditions.reading import read_declared, read_given, read_on
-from theorems.provers.conditions.tree import SignTree
+from theorems.provers.conditions.tree import SignTree, suits_signs
 from theorems.provers.conditions.witnesses import Witnesses
 
 if TYPE_CHECKING:
@@ -41,9 +42,10 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FIRST_TURN = 1.5  # seconds. Each turn is twice as long as the one before.
-SHARES = {"tree": 3.0, "walk": 1.0, "annealing": 1.0}
-ANNEALING_DELAY = 0.5  # seconds, in which an easy question is settled without loading the annealer
+SHARES = {"tree": 4.0, "descent": 1.5, "walk": 1.0, "annealing": 1.0}
+DELAYS = {"tree": 0.0, "descent": 1.5, "walk": 0.0, "annealing": 0.5}  # easy questions end sooner
 CHECKING_SHARE = 0.4  # the time to verify a tree, over the time that it took to find
+_ENDED = object()
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,60 @@ def read_problem(
 
 def settle(problem: Problem, target: int | None, settings: Settings) -> Interval:
     """As `narrow`, for any problem. If no network meets the condition, the bound is 0 pieces."""
-    if not isinstance(problem, Conditioned):
+    if not isinstance(problem, Conditioned) and not suits_signs(problem.network):
         return narrow(problem, target, settings)
     with tempfile.TemporaryDirectory() as folder:
-        return _Search(problem, target, settings, Path(folder) / "free.checkpoint").run()
+        state = Path(folder) / "free.checkpoint"
+        if isinstance(problem, Conditioned):
+            return _Search(problem, target, settings, state).run()
+        return _with_signs(
+            problem, target, replace(settings, checkpoint=settings.checkpoint or state)
+        )
+
+
+def _turns() -> Iterator[float]:
+    return (FIRST_TURN * 2 ** min(turn, 6) for turn in count())
+
+
+@contextmanager
+def _unannounced() -> Iterator[None]:
+    """Going on from the last turn's checkpoint is no news."""
+    driver_log = logging.getLogger(narrow.__module__)
+    level = driver_log.level
+    driver_log.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        driver_log.setLevel(level)
+
+
+def _with_signs(problem: Problem, target: int | None, settings: Settings) -> Interval:
+    """The usual search and a tree of signs, in turns."""
+    deadline, turns = time.monotonic() + settings.timeout, _turns()
+    found = narrow(problem, target, replace(settings, timeout=min(next(turns), settings.timeout)))
+    witnesses = Witnesses(Constrained(problem.network, NO_CONDITION), settings.seed)
+    tree = SignTree(witnesses.constrained, 0, witnesses.offer_model)
+    tree.deadline, steps = deadline - CHECKING_SHARE * settings.timeout / 2, tree.steps()
+
+    def is_open() -> bool:
+        wanted = target or found.lower + 1
+        return found.lower < wanted <= found.upper and time.monotonic() < deadline
+
+    while is_open():
+        seconds = next(turns)
+        stop = min(time.monotonic() + seconds, tree.deadline)
+        tree.aim(target - 1 if target else found.lower)
+        while not tree.stuck and not tree.proof() and time.monotonic() < stop:
+            next(steps)
+        if proof := tree.proof():
+            bound = problem.theorem("at-most", tree.pieces, proof)
+            if settings.verify:
+                settings.verify(certificate(bound))
+            return found._replace(upper=tree.pieces, bound=bound)
+        if (left := deadline - time.monotonic()) > 0:
+            with _unannounced():
+                found = narrow(problem, target, replace(settings, timeout=min(seconds, left)))
+    return found
 
 
 def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
@@ -145,7 +197,9 @@ class _Search:
             "walk": self.witnesses.walking(),
             "annealing": self.witnesses.annealing(self.target or self.upper),
         }
-        self.spent = {"tree": 0.0, "walk": 0.0, "annealing": ANNEALING_DELAY}
+        if self.target is None:
+            self.methods["descent"] = self.descent()
+        self.spent = dict(DELAYS)
         self.resumed = False
 
     @property
@@ -166,8 +220,7 @@ class _Search:
         return theorem
 
     def run(self) -> Interval:
-        for turn in count():
-            seconds = FIRST_TURN * 2 ** min(turn, 6)
+        for seconds in _turns():
             self.work(seconds)
             self.search_free(seconds)
             if self.answered():
@@ -192,13 +245,28 @@ class _Search:
             tree_waits = self.tree.stuck or started >= self.tree.deadline
             able = [name for name in self.methods if name != "tree" or not tree_waits]
             name = min(able, key=lambda each: self.spent[each] / SHARES[each])
-            next(self.methods[name])
+            if next(self.methods[name], _ENDED) is _ENDED:
+                del self.methods[name]
             self.spent[name] += time.monotonic() - started
             if name == "tree" and (proof := self.tree.proof()):
-                del self.methods[name]
+                self.methods.pop(name, None)
                 self.take_bound(self.problem.theorem("at-most", self.tree.pieces, proof))
             if self.settings.report:
                 self.settings.report(Progress(self.witnesses.pieces, self.upper, 0.0))
+
+    def descent(self) -> Iterator[None]:
+        """Smaller trees, for bounds between the two ends, in case the tree does not close."""
+        while (gap := self.upper - self.witnesses.pieces) > 1:
+            tree = SignTree(self.problem.constrained, self.upper - gap // 2, self.take_model)
+            tree.deadline = self.deadline - CHECKING_SHARE * self.spent["descent"]
+            for _ in tree.steps():
+                yield
+                if tree.stuck or time.monotonic() > tree.deadline:
+                    return
+                if not self.witnesses.pieces < tree.pieces < self.upper:
+                    break
+            if proof := tree.proof():
+                self.take_bound(self.problem.theorem("at-most", tree.pieces, proof))
 
     def aim_tree(self) -> None:
         """The tree's first question is whether any network meets the condition."""
@@ -228,7 +296,8 @@ class _Search:
         settings = replace(
             self.settings, timeout=timeout, checkpoint=self.free_state, verify=verify, report=None
         )
-        found = narrow(self.problem.free, self.target, settings)
+        with _unannounced():
+            found = narrow(self.problem.free, self.target, settings)
         self.free_lower, self.free_upper = found.lower, found.upper
         self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)
         assert found.witness is not None

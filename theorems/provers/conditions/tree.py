@@ -11,7 +11,7 @@ from typing import TypeAlias
 from gmpy2 import mpq
 
 from graphs.functions.pwl import PiecewiseLinear
-from graphs.network import Free
+from graphs.network import Free, Network
 from theorems.maxima.problem import Json
 from theorems.provers.bounds import switch_counts
 from theorems.provers.conditions import smt
@@ -24,6 +24,7 @@ from theorems.provers.solver import Answer, Session, nlsat
 Cases: TypeAlias = "dict[str, Cases | None]"
 
 FIRST_PATIENCE = 0.5  # seconds for a query in the first pass over the tree
+MOST_UNCONDITIONED = 8  # ReLUs, for a graph without a condition
 MOST_WHOLE = 8  # the largest whole number that z3 is told of
 TACTICS = ("qfnra-nlsat", nlsat(0), "smt", nlsat(1), nlsat(3))  # the verifier tries the same
 
@@ -229,6 +230,21 @@ class SignTree:
 _OUTLINE = (("s", "_0"), ("s", "_1"), ("k", ""))
 
 
+def suits_signs(network: Network) -> bool:
+    """Whether a tree of signs may beat a case tree without any condition.
+
+    That is so of small graphs in which shared parameters or lowered activations leave the case
+    tree few of its shortcuts.
+    """
+    if len(network.indices("input")) != 1 or len(network.indices("relu")) > MOST_UNCONDITIONED:
+        return False
+    values = [
+        v for node in network.nodes for v in (node.bias, *node.weights) if isinstance(v, Free)
+    ]
+    fixed_bias = any(n.kind == "relu" and not isinstance(n.bias, Free) for n in network.nodes)
+    return fixed_bias or len(set(values)) < len(values)
+
+
 def _is_closed(cases: Cases | None) -> bool:
     return cases is not None and all(map(_is_closed, cases.values()))
 
@@ -240,4 +256,4 @@ def _crossings(pattern: str) -> int:
 def _largest_number(constrained: Constrained) -> int:
     formulas = (each.formula for each in constrained.given.requirements)
     numbers = (part for formula in formulas for part in parts(formula) if isinstance(part, mpq))
-    return min(MOST_WHOLE, max((math.ceil(abs(number)) for number in numbers), default=0) + 1)
+    return min(MOST_WHOLE, int(max(map(abs, numbers), default=0)) + 2)
