@@ -55,11 +55,15 @@ class Account:
 
 @dataclass(frozen=True)
 class Inquiry:
-    """The theorems that a claim's provers may cite, and the ``time.monotonic`` to stop by."""
+    """The theorems that a claim's provers may cite, and the ``time.monotonic`` to stop by.
+
+    ``accepts`` tells whether the verifier takes a theorem. A proof by cases asks it of each part.
+    """
 
     lemmas: tuple[Theorem[Statement], ...] = ()
     deadline: float = math.inf
     account: Account = field(default_factory=Account)
+    accepts: Callable[[Theorem[Statement]], bool] = lambda _: True
 
     def lemma_of(self, claim: Claim) -> Theorem[Statement] | None:
         """The theorem of a claim that this one rests on, if that was proved."""

@@ -15,6 +15,7 @@ from theorems.claim import Claim, Evidence, Inquiry, Origin, Weight
 from theorems.exhibits import Exhibit
 from theorems.language.encoding import Json, to_json
 from theorems.language.proofs import Recorded, Theorem
+from theorems.language.statements import Statement
 
 Lemmas: TypeAlias = Mapping[str, Json]  # the certificate of each proved claim, by id
 
@@ -86,6 +87,14 @@ def _certificate(evidence: Evidence) -> Json:
     """The certificate as a file would give it back, so that what is checked is what is stored."""
     assumes = {"assumes": list(evidence.assumes)} if evidence.assumes else {}
     return json.loads(json.dumps(certificate({**assumes, **evidence.theorem.json()})))
+
+
+def _is_accepted(theorem: Theorem[Statement]) -> bool:
+    try:
+        verify(_certificate(Evidence(theorem.statement, theorem.proof)))
+    except (Invalid, Unsettled):
+        return False
+    return True
 
 
 def _same(one: Json, other: Json) -> bool:
@@ -167,7 +176,9 @@ def judge(claim: Claim, lemmas: Lemmas, deadline: float = math.inf) -> Finding:
         for other in claim.rests_on
         if other.id in lemmas
     )
-    inquiry = Inquiry(theorems).within(SHARE_FOR_SEARCH * (deadline - started))
+    inquiry = Inquiry(theorems, accepts=_is_accepted).within(
+        SHARE_FOR_SEARCH * (deadline - started)
+    )
     _judge_statement(finding, claim, inquiry)
     _judge_construction(finding, claim)
     finding.seconds = time.monotonic() - started

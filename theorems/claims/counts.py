@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, TypeAlias
 
 from graphs.convert import Graph, from_graph
@@ -19,21 +19,23 @@ from graphs.functions.evaluate import output_function
 from graphs.network import Network
 from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
 from theorems.language.families import Family, full_condition, refuse_stray_letters
-from theorems.language.proofs import Theorem, Witness, counted
+from theorems.language.proofs import Theorem, Witness
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, CountKind
 from theorems.language.terms import ONE, TRUE, Condition, Number, Term, letters_of
 from theorems.language.values import Values, holds, latex
-from theorems.maxima.answers import maximum
 from theorems.provers.counting import lower, outcomes, pictures, upper
-from theorems.provers.counting.blocks import LARGEST_BLOCK, Block
-from theorems.provers.counting.ranges import Member, Range
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, searched_bound
+from theorems.provers.counting.cases import Splitter
+from theorems.provers.counting.goals import Argument, Goal
+from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by_architecture
 from theorems.provers.counting.replay import Attempt, replays
+from theorems.provers.counting.stacks import repeated_blocks
 from theorems.provers.counting.trials import Trials, threshold
-from theorems.provers.counting.upper import Argument
 from theorems.provers.stacking import IDENTITY, rescaled, stacked
 
 PASSES = ((3, 2), (12, 3), (48, 4), (200, 4), (1000, 4))  # seconds a search, most layers a block
+PASSES_BY_CASES = 2  # of these, after which cases are tried again
 Construction: TypeAlias = "Callable[..., Graph] | Graph | None"
 
 REPLAYS, LARGEST_REPLAY = 4, 1_000  # sizes tried, and pieces in one
@@ -93,29 +95,63 @@ class CountClaim(Claim):
 
     def _on_one_input(self, scope: Range, inquiry: Inquiry) -> Rounds:
         """Proofs for all sizes and trials of small ones, in turns that grow longer."""
-        trials = Trials(scope, self.statement(), inquiry)
+        goal = Goal(scope, self.statement())
+        trials = Trials(scope, goal.claimed, inquiry)
 
         def tried(seconds: float, depth: int) -> list[Evidence]:
             if answer := trials.counterexample(seconds, depth):
                 return [outcomes.refutation(trials, trials.shrunk(answer))]
-            return outcomes.from_only_member(trials)
+            held = [] if scope.letters else trials.held
+            return self.offered(outcomes.of_only_member(goal.claimed, each) for each in held)
 
-        yield self.offered(self.arguments(scope, inquiry)) + tried(0, 0)
-        for seconds, deepest in PASSES:
+        def by_cases(seconds: float, depth: int) -> list[Evidence]:
+            splitter = Splitter(partial(self._arguments_in_case, inquiry, seconds, depth), inquiry)
+            return self.offered(filter(None, [splitter.by_cases(goal)]))
+
+        if not scope.letters:
+            yield tried(0, 0)
+        yield from self._each_offered(self.arguments(goal, inquiry))
+        yield tried(0, 0)
+        yield by_cases(0, 1)
+        for turn, (seconds, deepest) in enumerate(PASSES):
             for depth in range(2, deepest + 1):
-                if left := inquiry.seconds_left(seconds):
-                    yield self.offered(self.searched_arguments(scope, depth, left))
+                if scope.letters and (left := inquiry.seconds_left(seconds)):
+                    yield from self._each_offered(self.searched_arguments(goal, depth, left))
             yield tried(seconds, min(deepest - 1, 2))
+            if turn == 0 and (answer := trials.distant_counterexample()):
+                yield [outcomes.refutation(trials, answer)]
+            if turn < PASSES_BY_CASES:
+                yield by_cases(seconds, deepest)
+        inquiry.account.tried.append("cases for the smallest sizes")
         inquiry.account.tried.append("a search for a counterexample, by growing sizes")
         yield outcomes.instances(trials)
 
+    def _arguments_in_case(
+        self, inquiry: Inquiry, seconds: float, deepest: int, goal: Goal
+    ) -> Iterator[Argument]:
+        """The arguments for one case, which may have no letters left."""
+        yield from self.arguments(goal, inquiry)
+        if not goal.scope.letters:
+            trials = Trials(goal.scope, goal.claimed, inquiry)
+            for member in goal.scope.members:
+                if (answer := trials.ask(member, seconds, 1)) and not trials.refutes(answer):
+                    yield outcomes.of_only_member(goal.claimed, answer)
+            return
+        for depth in range(2, deepest + 1):
+            if left := inquiry.seconds_left(seconds):
+                yield from self.searched_arguments(goal, depth, left)
+
     @abstractmethod
-    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+    def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         """Proofs for all sizes that take no long search."""
 
     @abstractmethod
-    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
+    def searched_arguments(self, goal: Goal, depth: int, seconds: float) -> Iterator[Argument]:
         """Proofs for all sizes from what a search finds on blocks of so many layers."""
+
+    def _each_offered(self, arguments: Iterable[Argument]) -> Rounds:
+        """A round for each argument, so that a later one is sought only if it is needed."""
+        return (self.offered([argument]) for argument in arguments)
 
     def offered(self, arguments: Iterable[Argument]) -> list[Evidence]:
         """Proofs for all sizes, as a round of evidence."""
@@ -123,9 +159,9 @@ class CountClaim(Claim):
         assert scope
         assumes = () if scope.family.inputs == ONE else ("Zaslavsky's theorem",)
         doubt = "" if scope.members else " No small size meets the condition: check that some does."
-        growth = pictures.growth(scope, claimed.pieces, [])
+        growth = partial(pictures.growth, scope, scope.family.with_powers(claimed.pieces), [])
         return [
-            Evidence(claimed, proof, words + doubt, exhibits + growth, assumes)
+            Evidence(claimed, proof, words + doubt, exhibits + growth(), assumes)
             for proof, words, exhibits in arguments
         ]
 
@@ -141,17 +177,19 @@ class AtMost(CountClaim):
     KIND = "at-most"
     WORDS = "Every network of {} has at most ${}$ pieces"
 
-    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+    def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         inquiry.account.tried.append("counting affine forms layer by layer")
-        yield from upper.by_forms(scope, self.statement().pieces)
-        yield from upper.by_lemmas(scope, inquiry.counts())
+        yield from goal.arguments(upper.bounds(goal.scope))
+        if goal.scope.letters and (known := by_architecture(inquiry.counts(), "at-most")):
+            depth = max(len(block.widths) for block in known)
+            yield from upper.by_blocks(
+                goal, depth, lambda block: known.get(block) or bound_from_graph(block)
+            )
 
-    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
-        head, tails = upper.block_architectures(scope, depth)
-        if tails and sum(tails[-1].widths) <= LARGEST_BLOCK:
-            found = [maximum(str(block), timeout=seconds, jobs=1) for block in head + tails]
-            bounds = [counted(best.certificates[1]) for best in found]
-            yield upper.by_product(bounds[: len(head)], bounds[len(head) :])
+    def searched_arguments(self, goal: Goal, depth: int, seconds: float) -> Iterator[Argument]:
+        blocks = repeated_blocks(goal.scope.family, depth)
+        if sum(blocks[-1].widths) <= LARGEST_BLOCK if blocks else depth == 2:
+            yield from upper.by_blocks(goal, depth, partial(searched_bound, seconds=seconds))
 
 
 @dataclass(frozen=True)
@@ -190,18 +228,20 @@ class Attains(CountClaim):
                 return [Theorem(stated, Witness(network))]
         return []
 
-    def arguments(self, scope: Range, inquiry: Inquiry) -> Iterator[Argument]:
+    def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         inquiry.account.tried.append("stacking a block for each layer")
         if self.block is not None:
             network = from_graph(self.block)
             layers = len({node.layer for node in network.nodes if node.kind == "relu"})
-            for architecture in upper.block_architectures(scope, layers)[1][-1:]:
-                yield from lower.by_blocks(scope, self.statement(), Block.of(network, architecture))
-        yield from lower.by_blocks(scope, self.statement())
+            for architecture in repeated_blocks(goal.scope.family, layers)[-1:]:
+                yield from lower.by_blocks(goal, Block.of(network, architecture))
+        yield from goal.arguments(lower.bounds(goal.scope, self.KIND))
 
-    def searched_arguments(self, scope: Range, depth: int, seconds: float) -> Iterator[Argument]:
-        if own := lower.searched_block(scope, self.statement().pieces, depth, seconds):
-            yield from lower.by_blocks(scope, self.statement(), own)
+    def searched_arguments(self, goal: Goal, depth: int, seconds: float) -> Iterator[Argument]:
+        if depth == 2:
+            yield from lower.by_blocks(goal, None)
+        if own := lower.searched_block(goal, depth, seconds):
+            yield from lower.by_blocks(goal, own)
 
     def _replayed(self) -> list[tuple[Member, int]]:
         """The smallest members that the construction is for, with the pieces that it promises."""
@@ -236,7 +276,9 @@ class Sawtooth(Attains):
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         if self.scope:
-            yield self.offered(self.arguments(self.scope, inquiry))
+            yield from self._each_offered(
+                self.arguments(Goal(self.scope, self.statement()), inquiry)
+            )
 
     def replays(self) -> list[Evidence]:
         """Beside the counts: each network on [0, 1], stretched to unit laps, is the sawtooth."""

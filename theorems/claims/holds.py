@@ -12,7 +12,7 @@ import sympy
 from graphs.errors import InputError, shown
 from theorems.claim import Claim, Evidence, Inquiry, Rounds
 from theorems.language.families import refuse_stray_letters
-from theorems.language.proofs import BySolver, Counterexample, Meaningless
+from theorems.language.proofs import AtValues, BySolver
 from theorems.language.reading import condition
 from theorems.language.statements import Arithmetic, Denial, IllPosed
 from theorems.language.terms import TRUE, Comparison, Condition, OverLayers, letters_of
@@ -92,9 +92,9 @@ class Holds(Claim):
             truth(stated.holds, point)
         except UndefinedError as error:
             words = f"It has no meaning{place}: {error}."
-            return Evidence(IllPosed(stated), Meaningless(point), words)
+            return Evidence(IllPosed(stated), AtValues(point), words)
         words = f"It fails{place}{_sides(stated.holds, point)}."
-        return Evidence(Denial(stated), Counterexample(point), words)
+        return Evidence(Denial(stated), AtValues(point), words)
 
 
 def real_letters(given: str | Sequence[str], letters: Sequence[str]) -> tuple[str, ...]:

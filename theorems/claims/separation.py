@@ -110,8 +110,10 @@ class Separates(Claim):
         if self.members:
             yield [use.citation(inquiry) for use in self.members]
             return
-        yield [lower.derived(scope, "attains") for scope in self._ranges[0]]
-        yield [lower.derived(scope, "sawtooth") for scope in self._ranges[0]]
+        for kind in ("attains", "sawtooth"):
+            each = (lower.bounds(scope, kind) for scope in self._ranges[0])
+            for bounds in zip(*each, strict=False):
+                yield [bound.theorem for bound in bounds]
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         within, rival = self._ranges

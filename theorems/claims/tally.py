@@ -26,8 +26,8 @@ class Pointwise(Proof):
 class FailsFor(Proof):
     """The statement fails if the unknown functions are those of these networks."""
 
-    RULE = "tally-example"
-    networks: Mapping[str, Network]
+    RULE = "evaluate"
+    networks: Sequence[Network]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Tally(Argued):
     def evidence(self, inquiry: Inquiry) -> Rounds:
         inquiry.account.tried.append("the given combinations of counts, point by point")
         if self.counterexample:
-            yield self.offer(FailsFor(self.counterexample), against=True)
+            yield self.offer(FailsFor([*self.counterexample.values()]), against=True)
         yield self.offer(Pointwise(self.pointwise))
 
 

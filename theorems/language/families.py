@@ -26,7 +26,14 @@ from theorems.language.terms import (
     all_of,
     letters_of,
 )
-from theorems.language.values import TooLargeError, UndefinedError, Values, each_layer, value
+from theorems.language.values import (
+    TooLargeError,
+    UndefinedError,
+    Values,
+    each_layer,
+    folded,
+    value,
+)
 
 # One length for the linked groups of all layers, whole layers, or one length for each width.
 Chain: TypeAlias = Term | Literal["all"] | tuple[int, ...]
@@ -137,18 +144,30 @@ class Family:
 
     def layer(self, place: int) -> Family:
         """The family of one layer like the one whose width stands at this place."""
-        chain = Number(self.chain[place]) if isinstance(self.chain, tuple) else self.chain
-        return replace(self, widths=(self.widths[place],), layers=None, chain=chain)
+        return self.of_places([place])
+
+    def of_places(self, places: Sequence[int]) -> Family:
+        """The family with one layer for the width at each of these places."""
+        chain = self.chain
+        if isinstance(chain, tuple):
+            lengths = tuple(chain[place] for place in places)
+            chain = lengths if lengths[1:] else Number(lengths[0])
+        widths = tuple(self.widths[place] for place in places)
+        return replace(self, widths=widths, layers=None, chain=chain)
 
     def specialised(self, formulas: Mapping[str, Numeric]) -> Family:
         """The family with these formulas in place of its letters."""
+
+        def put(size: Term) -> Term:
+            return folded(size.at(formulas))
+
         return replace(
             self,
-            widths=tuple(width.at(formulas) for width in self.widths),
-            layers=self.layers.at(formulas) if self.layers else None,
-            chain=self.chain.at(formulas) if isinstance(self.chain, Term) else self.chain,
-            inputs=self.inputs.at(formulas),
-            rank=self.rank.at(formulas) if self.rank else None,
+            widths=tuple(map(put, self.widths)),
+            layers=put(self.layers) if self.layers else None,
+            chain=put(self.chain) if isinstance(self.chain, Term) else self.chain,
+            inputs=put(self.inputs),
+            rank=put(self.rank) if self.rank else None,
         )
 
     def with_powers(self, count: Term) -> Term:

@@ -8,16 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Generic, Self, TypeAlias, TypeVar
 
+from graphs.architecture import Architecture
 from graphs.formats.nodelink import from_node_link
 from graphs.network import Network
 from theorems.language.encoding import Json, Record, to_json
 from theorems.language.statements import Count, Statement
-from theorems.language.terms import Numeric, Term, term
+from theorems.language.terms import ONE, TRUE, Condition, Numeric, Term, term
 from theorems.language.values import Values
 
 Stated = TypeVar("Stated", bound=Statement, covariant=True)
+
+# Each step is a condition, followed by the known conditions that alone imply it, if any.
+Steps: TypeAlias = Sequence[Sequence[Condition]]
 
 
 @dataclass(frozen=True)
@@ -78,17 +82,25 @@ class Recorded(Proof):
 
 @dataclass(frozen=True)
 class Witness(Proof):
-    """A network of the architecture, to be counted."""
+    """A network that shows the statement when it is evaluated."""
 
-    RULE = "witness"
+    RULE = "evaluate"
     network: Network
 
 
 @dataclass(frozen=True)
 class Recount(Proof):
-    """The network that the statement gives is to be counted."""
+    """The statement holds all that is needed to evaluate it."""
 
-    RULE = "recount"
+    RULE = "evaluate"
+
+
+@dataclass(frozen=True)
+class AtValues(Proof):
+    """Evaluated at these values, the statement fails or has no meaning."""
+
+    RULE = "evaluate"
+    values: Values
 
 
 @dataclass(frozen=True)
@@ -99,54 +111,88 @@ class BySolver(Proof):
 
 
 @dataclass(frozen=True)
-class GraphForms(Proof):
-    """The bound that counting affine forms gives for one graph."""
+class Forms(Proof):
+    """The upper bound that counting affine forms gives, layer by layer.
+
+    A ``sharp`` count also follows the stretches that are not constant, or the rank. Over repeated
+    layers it needs an ``invariant``. Where layers vary, the factor of each is compared with
+    ``ratio`` times the formula's.
+    """
 
     RULE = "forms"
+    sharp: bool = False
+    invariant: Condition | None = None
+    ratio: Term = ONE
+    steps: Steps = ()
 
 
 @dataclass(frozen=True)
-class Product(Proof):
-    """Counts multiply along a stack of blocks.
+class Part(Record):
+    """A block of layers that a lemma counts, standing once or so many ``times``."""
 
-    ``lemmas`` cover the head layers, and ``repeated`` cover 1, 2, ... of the repeated ones. Where
-    layers vary, each layer's factor is compared with ``ratio`` times the formula's.
+    lemma: Theorem[Count]
+    times: Term | None = None
+
+
+@dataclass(frozen=True)
+class Stack(Proof):
+    """Counts multiply along the ``parts``, which make up the layers."""
+
+    RULE = "stack"
+    parts: Sequence[Part]
+    ratio: Term = ONE
+    steps: Steps = ()
+
+
+@dataclass(frozen=True)
+class Case(Record):
+    """``when`` a condition holds, the ``lemma`` says at least as much as the statement.
+
+    Its networks are padded, or taken ``through`` an inclusion. For an inclusion, the lemma may be
+    that the outer family computes all functions of as many pieces as the ``ceiling`` allows.
     """
 
-    RULE = "product"
-    lemmas: Sequence[Theorem[Count]]
-    repeated: Sequence[Theorem[Count]] = ()
-    ratio: Term | None = None
+    lemma: Theorem[Statement] | None = None
+    when: Condition = TRUE
+    through: Theorem[Statement] | None = None
+    ceiling: Theorem[Statement] | None = None
+    ratio: Term = ONE
+    steps: Steps = ()
+
+
+@dataclass(frozen=True)
+class Specialise(Proof):
+    """The ``cases`` cover all values of the letters, or there is one for each listed instance."""
+
+    RULE = "specialise"
+    cases: Sequence[Case]
 
 
 @dataclass(frozen=True)
 class Counterexample(Proof):
-    """The statement fails at the values, as evaluation or the lemma shows."""
+    """At the values, the statement contradicts the lemma."""
 
-    RULE = "counterexample"
+    RULE = "conflict"
     values: Values
-    lemma: Theorem[Statement] | None = None
+    lemma: Theorem[Statement]
 
 
 @dataclass(frozen=True)
-class Meaningless(Proof):
-    """The statement has no meaning at the values."""
+class Concrete(Record):
+    """A concrete network within a proof, with its architecture."""
 
-    RULE = "meaningless"
-    values: Values
+    architecture: Architecture
+    network: Network
 
 
-@dataclass(frozen=True)
-class EachInstance(Proof):
-    """One lemma for each of the statement's values."""
-
-    RULE = "instances"
-    lemmas: Sequence[Theorem[Count]]
+def following_from(lemma: Theorem[Statement]) -> Specialise:
+    """The proof of any statement that says no more than the lemma."""
+    return Specialise([Case(lemma)])
 
 
 def counted(data: Json) -> Theorem[Count]:
     """A theorem on a count, as the search and the records give it."""
-    proof = data["proof"]
-    if proof["rule"] == Witness.RULE:
-        return Theorem(Count.read(data["statement"]), Witness(from_node_link(proof["network"])))
-    return Theorem(Count.read(data["statement"]), Recorded(proof))
+    stated, proof = Count.read(data["statement"]), data["proof"]
+    if proof.keys() == {"rule", "network"}:
+        return Theorem(stated, Witness(from_node_link(proof["network"])))
+    return Theorem(stated, Recorded(proof))

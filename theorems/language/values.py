@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import comb
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import sympy
 
@@ -40,6 +40,9 @@ from theorems.language.terms import (
 
 # A letter that ends in _i has a list of values, one for each repeated layer.
 Values: TypeAlias = Mapping[str, int | Fraction | Sequence[int]]
+Folded = TypeVar("Folded", bound=Expression)
+
+LARGEST_FOLDED = 10**30
 
 
 class UndefinedError(InputError):
@@ -210,6 +213,20 @@ def holds(condition: Condition, values: Values) -> bool:
     with suppress(UndefinedError, TooLargeError):
         return bool(truth(condition, values) == sympy.true)
     return False
+
+
+def folded(expression: Folded) -> Folded:
+    """The expression with a number for each part that has no letters and a short rational value."""
+
+    def number(part: Expression) -> Term | None:
+        if isinstance(part, Term) and not part.letters():
+            with suppress(UndefinedError, TooLargeError):
+                found = value(part, {})
+                if found.is_Rational and max(abs(found.p), found.q) < LARGEST_FOLDED:
+                    return from_sympy(found)
+        return None
+
+    return expression.rewritten(number)
 
 
 def to_sympy(expression: Expression) -> sympy.Basic:

@@ -56,13 +56,23 @@ def stacked(blocks: Sequence[Network], architecture: Architecture) -> Network:
                 reading = (weights, bias)
                 continue
             # A residual stream keeps its weight 1 and bias 0, so its readers take the scale.
-            scale, offset = (weights[min(weights)], bias) if node.kind == "linear" else (ONE, ZERO)
+            is_stream = architecture.kind == "residual" and str(node.id).startswith("s")
+            scale, offset = (weights[min(weights)], bias) if is_stream else (ONE, ZERO)
             forms.append(({len(nodes): scale}, offset))
             row = tuple(weight / scale for weight in weights.values())
             nodes.append(node._replace(bias=bias - offset, sources=tuple(weights), weights=row))
     nodes.append(Node("y", "output", 0, reading[1], tuple(reading[0]), tuple(reading[0].values())))
     named = zip(nodes, architecture.network().nodes, strict=True)
     return Network(tuple(node._replace(id=twin.id, layer=twin.layer) for node, twin in named))
+
+
+def shifted(
+    network: Network, architecture: Architecture, by: object, *, mirrored: bool = False
+) -> Network:
+    """The network of f(x - by), or of f(-x - by) if it is to be mirrored."""
+    return stacked(
+        [rescaled(IDENTITY, -1 if mirrored else 1, -rational(by)), network], architecture
+    )
 
 
 def _heights(function: PiecewiseLinear) -> list[mpq]:

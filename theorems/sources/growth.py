@@ -6,8 +6,10 @@ Rare witnesses and long proofs come from the stored records, and are verified li
 from theorems.claim import Claim, Inquiry, Rounds
 from theorems.claims.counts import AtMost, Attains, CountClaim
 from theorems.language.proofs import Witness, counted
-from theorems.provers.counting import lower, upper
+from theorems.provers.counting import lower
 from theorems.provers.counting.blocks import Block
+from theorems.provers.counting.goals import Goal
+from theorems.provers.counting.stacks import repeated_blocks
 from theorems.records.table import stored
 
 
@@ -20,11 +22,11 @@ def _from_records(claim: CountClaim, inquiry: Inquiry) -> Rounds:
 def _recorded_block(claim: Attains, _: Inquiry) -> Rounds:
     """Stacks the stored block of two layers."""
     assert claim.scope
-    architecture = upper.block_architectures(claim.scope, 2)[1][-1]
+    architecture = repeated_blocks(claim.scope.family, 2)[-1]
     witness = counted(stored("crossings")[architecture]).proof
     assert isinstance(witness, Witness)
     block = Block.of(witness.network, architecture)
-    yield claim.offered(lower.by_blocks(claim.scope, claim.statement(), block))
+    yield claim.offered(lower.by_blocks(Goal(claim.scope, claim.statement()), block))
 
 
 def _maximum(name: str, kind: str, layers: int, pieces: int) -> tuple[Claim, Claim]:

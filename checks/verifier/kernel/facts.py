@@ -45,8 +45,8 @@ class Fact(Enum):
         "function of one value is monotone in it."
     )
     PERIODICITY = (
-        "If two more teeth leave the last line as it was, moved along, they insert one fixed "
-        "stretch into the graph."
+        "If two more teeth leave the last line as it was, moved along and scaled, they insert one "
+        "fixed stretch into the graph."
     )
     CORNERS = "A function acts linearly on the tally of corners, and each turn is a breakpoint."
     KNOTS = (

@@ -97,6 +97,15 @@ def _live_after(family: Family, run: Run) -> Term:
     return parts
 
 
+def _is_one_relu(family: Family, run: Run) -> bool:
+    """Whether all that a layer passes on is relu(g), which has 3p/2 + 1 pieces at most if g has p.
+
+    At most p of them are positive, and each of those ends at zero on one side at most. So there
+    are at most p/2 + 1 on which it is zero, since all but the outer two have such an end on both.
+    """
+    return family.activation.name == "relu" and run.width == ONE and not KINDS[family.kind].skips
+
+
 def _single_layers(family: Family) -> Iterator[Run]:
     """The runs, with those of a known and small length taken apart."""
     for run in family.runs:
@@ -171,6 +180,8 @@ class Forms(Rule[AtMost]):
                 PIECES.name: PIECES + folded(bends(family, run)) * LIVE,
                 LIVE.name: LIVE * folded(_live_after(family, run)),
             }
+            if _is_one_relu(family, run):
+                step[PIECES.name] = call("min", step[PIECES.name], PIECES * 3 // 2 + 1)
             if run.count == ONE and not varying(run):
                 state = {name: folded(substitute(after, state)) for name, after in step.items()}
                 continue

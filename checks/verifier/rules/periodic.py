@@ -17,11 +17,12 @@ from checks.verifier.rules.citing import Block, family_of, one_layer
 
 @dataclass(frozen=True)
 class Periodic(Rule[Reaches]):
-    """The layer is ``start``, plus (-1)**j times ``tooth`` moved right by j * ``shift``.
+    """The layer is ``start``, plus ``ratio``**j times ``tooth`` moved right by j * ``shift``.
 
     The start bends left of ``cut`` only, and each tooth in its own stretch to the right. Two more
-    teeth insert one fixed stretch into the graph and move the rest along. So from two teeth on,
-    each count is affine in the number of pairs of teeth, and six values determine it.
+    teeth insert one fixed stretch into the graph, and move the rest along and multiply it by
+    ``ratio``**2. So from two teeth on, each count is affine in the number of pairs of teeth, and
+    six values determine it.
     """
 
     name = "periodic"
@@ -32,6 +33,7 @@ class Periodic(Rule[Reaches]):
     tooth: Block
     cut: Fraction
     shift: Fraction
+    ratio: Fraction = -ONE
 
     def obligations(self, statement: Reaches) -> Iterator[Obligation]:
         family, layer = family_of(statement.networks), one_layer(statement.networks)
@@ -59,13 +61,14 @@ class Periodic(Rule[Reaches]):
         require(all(cut <= x <= cut + shift for x in tooth.breaks), "the tooth bends out of place")
         sums = [start]
         for j in range(5):
-            sums.append(mix([(ONE, sums[-1]), (Fraction((-1) ** j), tooth.shifted(j * shift))]))
-        require(sums[2].shifted(-2 * shift).lines[-1] == start.lines[-1], "the teeth do not repeat")
+            sums.append(mix([(ONE, sums[-1]), (self.ratio**j, tooth.shifted(j * shift))]))
+        scaled = mix([(self.ratio**2, start.shifted(2 * shift))])
+        require(self.ratio and sums[2].lines[-1] == scaled.lines[-1], "the teeth do not repeat")
         bare, *counts = map(MEASURES[statement.measure], sums)
         gain = counts[0] - bare
         require(counts == [bare + n * gain for n in range(1, 6)], "the teeth do not add alike")
         if statement.measure == "laps":
-            continues = gain == shift and 0 <= cut <= bare and bare >= 1
+            continues = abs(self.ratio) == 1 and gain == shift and 0 <= cut <= bare and bare >= 1
             require(continues, "the teeth do not continue the sawtooth")
         teeth = (layer.width - base) / step
         yield Fact.PERIODICITY

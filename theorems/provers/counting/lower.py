@@ -1,24 +1,33 @@
-"""Lower bounds for all sizes: a block for each layer, stacked."""
+"""Lower bounds for all sizes: a block for each layer or run of layers, stacked."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import sympy
 
-from theorems.language.proofs import Product, Proof, Theorem
+from theorems.language.families import varies
+from theorems.language.proofs import Part, Proof, Theorem
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, CountKind
-from theorems.language.terms import ONE, Condition, Number, Term, letters_of, product
-from theorems.language.values import holds, latex, value
-from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, any_width, found_block
+from theorems.language.terms import ONE, Condition, Term, letters_of
+from theorems.language.values import latex, value
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, found_block
+from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
+from theorems.provers.counting.layers import layer_theorem
 from theorems.provers.counting.ranges import Range, graph_bound
-from theorems.provers.counting.upper import Argument, block_architectures, ratios
+from theorems.provers.counting.stacks import head_segments, in_blocks, multiplied, repeated_blocks
 
 TOLERANCE = sympy.Rational(1, 100)  # lower terms leave a formula's growth just above its base
 
-Blocks = list[Theorem[Count]]
+_REACHES = {
+    "attains": "has {} pieces",
+    "sloped": "has {} pieces with sloped ends",
+    "crossings": "crosses a level {} times",
+    "sawtooth": "is a sawtooth of {} laps",
+}
 
 
 @dataclass(frozen=True)
@@ -44,98 +53,153 @@ _CHAIN = AlongChain(
 )
 
 
-def _layer_block(scope: Range, place: int, kinds: Sequence[CountKind]) -> Theorem[Count] | None:
-    """The strongest block for the layer at this place, or for all from it on if they repeat."""
-    family = scope.family
-    span = slice(place, None if place == len(family.head) else place + 1)
-    layers = {
-        size
-        for _, member in scope.members
-        for size in zip(member.widths[span], member.chains[span], strict=True)
-    }
-    for theorem in any_width() if family.chain in (None, Number(2)) else []:
-        stated = theorem.statement
-        alike = (stated.family.kind, "relu") == (family.kind, family.activation)
-        if alike and stated.kind in kinds and all(holds(stated.where, {"w": w}) for w, _ in layers):
-            return theorem.cited({"w": family.widths[place]})
-    if len(layers) != 1 or "crossings" not in kinds:
-        return None
-    ((size, chain),) = layers
-    only = replace(scope.members[0].architecture, widths=(size,), chains=(chain,))
-    return found_block(only).theorem
-
-
-def _factor(block: Theorem[Count]) -> Term:
-    return block.statement.pieces.at(block.at)
-
-
-def _words(kind: CountKind, blocks: Blocks) -> str:
-    verbs = {"crossings": "crosses a level {} times", "sloped": "has {} pieces with sloped ends"}
-    verbs["sawtooth"] = "is a sawtooth of {} laps"
-    parts = []
+def _words(kind: CountKind, blocks: Sequence[Theorem[Count]]) -> str:
+    clauses = []
     for block in blocks:
-        name = f"a layer of width ${latex(block.at['w'])}$" if block.at else block.statement.family
-        count = f"${latex(_factor(block))}$"
-        parts.append(f"{name} {verbs[block.statement.kind].format(count)}")
-    words = f"With the weights in the certificate, {'; '.join(dict.fromkeys(parts))}. "
+        stated = block.statement
+        name = f"a layer of width ${latex(block.at['w'])}$" if block.at else stated.family
+        clauses.append(f"{name} {_REACHES[stated.kind].format(f'${latex(counted_by(block))}$')}")
+    words = f"With the weights in the certificate, {'; '.join(dict.fromkeys(clauses))}."
     if any(letters_of(*block.at.values()) for block in blocks):
-        words += "Each further tooth adds the same stretch, which covers every width. "
-    return words + f"Stacked, {'the laps' if kind == 'sawtooth' else 'these counts'} multiply."
+        words += " Each further tooth adds the same stretch, which covers every width."
+    return f"{words} Stacked, {'the laps' if kind == 'sawtooth' else 'these counts'} multiply."
 
 
-def _stack(scope: Range, kind: CountKind, own: Block | None) -> tuple[Blocks, Blocks]:
-    """Blocks for the head layers, and for each number of repeated layers up to ``own``'s."""
-    family, depth = scope.family, len(own.architecture.widths) if own else 1
-    inner: list[CountKind] = ["crossings"] if kind == "attains" else [kind]
-    last: list[CountKind] = [*inner, "sloped"] if kind == "attains" else inner
-    head = [
-        _layer_block(scope, place, last if place + 1 == len(family.widths) else inner)
-        for place in range(len(family.head))
-    ]
-    repeated = []
-    if family.tail:
-        _, tails = block_architectures(scope, depth)
-        repeated = [_layer_block(scope, len(head), last if depth > 1 else inner)]
-        repeated += [found_block(tail).theorem for tail in tails[1:-1]]
-        repeated = [*repeated[: depth - 1], own.theorem] if own else repeated
-    if None in head + repeated:
-        return [], []
-    return list(filter(None, head)), list(filter(None, repeated))
+@dataclass(frozen=True)
+class _Layers:
+    """Theorems on the single layers of a range. ``search`` and ``exact`` say how they are made."""
+
+    scope: Range
+    search: bool = True
+    exact: bool = False
+
+    def theorem(self, place: int, kind: CountKind) -> Theorem[Count] | None:
+        layer = self.scope.family.layer(place)
+        (width,) = layer.widths
+        if not (widths := self.scope.values_of(width)):
+            return None
+        exact = self.exact or varies(width)
+        return layer_theorem(layer, kind, widths, search=self.search, exact=exact)
+
+    def stack(self, kind: CountKind, last: CountKind) -> Bound | None:
+        """Each layer sweeps across what the later ones do. The last need count ``last`` only."""
+        family, inner = self.scope.family, kind if kind == "sawtooth" else "crossings"
+        runs: list[tuple[int, CountKind, Term | None]] = []
+        runs += [(place, inner, None) for place in range(len(family.head))]
+        if not family.tail:
+            runs[-1] = (-1, last, None)
+        elif last == inner:
+            runs.append((-1, inner, family.repeats))
+        elif varies(*family.sizes) or self.scope.values_of(family.repeats)[0] < 1:
+            return None
+        else:
+            runs += [(-1, inner, family.repeats - 1), (-1, last, None)]
+        parts = []
+        for place, counted, times in runs:
+            if not (lemma := self.theorem(place, counted)):
+                return None
+            parts.append(Part(lemma, times))
+        words = _words(kind, [part.lemma for part in parts])
+        return Bound(multiplied(self.scope, kind, parts), words)
+
+    def bounds(self, kind: CountKind) -> Iterator[Bound | None]:
+        if kind != "attains":
+            yield self.stack(kind, kind)
+            return
+        family = self.scope.family
+        has_first = family.head or not varies(*family.sizes)
+        first = self.theorem(0, kind) if has_first else None
+        if family.depth != ONE:
+            yield self.stack(kind, "crossings")
+            yield self.stack(kind, "sloped")
+        if first:
+            words = _words(kind, [first]).rpartition(" Stacked")[0]
+            later = "" if family.depth == ONE else " Any later layers pass its output on."
+            yield Bound(first, words + later)
 
 
-def searched_block(scope: Range, pieces: Term, depth: int, seconds: float) -> Block | None:
-    """A block of so many repeated layers, sought to cross as often as the formula grows in them."""
-    tails = block_architectures(scope, depth)[1]
-    if not tails or sum(tails[-1].widths) > LARGEST_BLOCK:
+def _tied_layer(scope: Range) -> Bound | None:
+    """One layer in which each neuron reads the one before, or all before."""
+    family, width = scope.family, scope.family.widths[0]
+    if family.depth != ONE or varies(width):
         return None
-    counts = {len(member.widths): value(pieces, values) for values, member in scope.members}
+    is_one_chain = all(member.chains == member.widths for _, member in scope.members)
+    if family.kind == "linked" and family.activation == "relu" and is_one_chain:
+        words = (
+            "By induction along the chain, neuron $j$'s pre-activation alternates in sign over "
+            "$j + 1$ fixed points, so the neuron adds $j$ breakpoints."
+        )
+        count = width * (width + 1) / 2 + 1
+        return Bound(Theorem(scope.statement("attains", count), _CHAIN), words)
+    neuron = replace(family, kind="densenet", widths=(ONE,), layers=None)
+    if family.kind == "dense" and not neuron.letters():
+        block = found_block(neuron.at({}))
+        words = (
+            f"A neuron and what it reads have a mix that crosses a level {block.crossings} times. "
+            "The next neuron reads that mix, so the counts multiply."
+        )
+        return Bound(multiplied(scope, "attains", [Part(block.theorem, width)]), words)
+    return None
+
+
+def bounds(scope: Range, kind: CountKind, *, search: bool = True) -> Iterator[Bound]:
+    """What single layers give. Written patterns come first, and the plainest formulas."""
+    if scope.family.inputs != ONE or not scope.members:
+        return
+    if kind == "attains" and (tied := _tied_layer(scope)):
+        yield tied
+    seen = set()
+    for searching, exact in product((False, True) if search else (False,), (False, True)):
+        for bound in _Layers(scope, searching, exact).bounds(kind):
+            if bound and bound.pieces not in seen:
+                seen.add(bound.pieces)
+                yield bound
+
+
+def searched_block(goal: Goal, depth: int, seconds: float) -> Block | None:
+    """A block of so many repeated layers, sought to cross as often as the formula grows in them."""
+    family, blocks = goal.scope.family, repeated_blocks(goal.scope.family, depth)
+    if not blocks or sum(blocks[-1].widths) > LARGEST_BLOCK:
+        return None
+    pieces = family.with_powers(goal.claimed.pieces)
+    counts = {len(member.widths): value(pieces, values) for values, member in goal.scope.members}
     growth = [counts[k] / counts[k - depth] for k in counts if counts.get(k - depth, 0) > 0]
     wanted = int(sympy.ceiling(growth[-1] - TOLERANCE)) if growth else 0
-    return found_block(tails[-1], wanted, seconds if wanted <= graph_bound(tails[-1]) else 0)
+    return found_block(blocks[-1], wanted, seconds if wanted <= graph_bound(blocks[-1]) else 0)
 
 
-def by_blocks(scope: Range, claimed: Count, own: Block | None = None) -> Iterator[Argument]:
-    """Proofs by stacking. The repeated layers go one by one, or in blocks like ``own``."""
-    family, kind = scope.family, claimed.kind
-    if family.inputs != ONE or not scope.members:
+def _head_blocks(layers: _Layers) -> Iterator[Theorem[Count] | None]:
+    """A block for each run of layers that do not repeat: whole if it is small, or else singly."""
+    family = layers.scope.family
+    for places in head_segments(family):
+        block = family.of_places(places)
+        if places[1:] and sum((whole := block.at({})).widths) <= LARGEST_BLOCK:
+            yield found_block(whole).theorem
+        else:
+            is_last = [place + 1 == len(family.widths) for place in places]
+            kinds: list[CountKind] = ["sloped" if last else "crossings" for last in is_last]
+            yield from map(layers.theorem, places, kinds)
+
+
+def by_blocks(goal: Goal, own: Block | None) -> Iterator[Argument]:
+    """Proofs in which layers without letters go in blocks, the repeated ones like ``own``."""
+    scope, kind, layers = goal.scope, goal.claimed.kind, _Layers(goal.scope, exact=True)
+    family = scope.family
+    if kind != "attains" or family.inputs != ONE or not scope.members:
         return
-    if kind == "attains" and family.wiring.within == "link" and family.depth == ONE:
-        yield Argument(
-            _CHAIN,
-            "By induction along the chain, neuron $j$'s pre-activation alternates in sign over "
-            "$j + 1$ fixed points, so the neuron adds $j$ breakpoints.",
-        )
-    head, repeated = _stack(scope, kind, own)
-    if head or repeated:
-        for ratio in ratios(scope, claimed.pieces):
-            yield Argument(Product(head, repeated, ratio), _words(kind, head + repeated))
-
-
-def derived(scope: Range, kind: CountKind) -> Theorem[Count] | None:
-    """The theorem that one-layer blocks give for a family whose repeated layers are all alike."""
-    head, repeated = _stack(scope, kind, None) if scope.members else ([], [])
-    if not head and not repeated:
-        return None
-    powers = [_factor(block) ** scope.family.repeats for block in repeated]
-    count = product([*map(_factor, head), *powers])
-    return Theorem(scope.statement(kind, count), Product(head, repeated))
+    head, repeated = list(_head_blocks(layers)), []
+    if own:
+        shorter = repeated_blocks(family, len(own.architecture.widths) - 1)
+        repeated = [layers.theorem(-1, "sloped") for _ in shorter[:1]]
+        repeated += [*(found_block(block).theorem for block in shorter[1:]), own.theorem]
+    elif family.tail:
+        repeated = [layers.theorem(-1, "crossings")]
+    if None in head + repeated:
+        return
+    parts, blocks = [Part(each) for each in head if each], [each for each in repeated if each]
+    words = _words(kind, [*(part.lemma for part in parts), *blocks])
+    if own:
+        yield from in_blocks(goal, parts, blocks, words)
+    elif len(head) < len(family.head):
+        parts += [Part(block, family.repeats) for block in blocks]
+        yield from goal.arguments([Bound(multiplied(scope, kind, parts), words)])

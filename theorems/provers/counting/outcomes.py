@@ -8,17 +8,19 @@ from graphs.convert import Graph
 from graphs.disk import PathLike
 from theorems.claim import Evidence, Inquiry
 from theorems.language.proofs import (
+    AtValues,
+    Case,
     Counterexample,
-    EachInstance,
-    Meaningless,
-    Product,
+    Specialise,
     Witness,
     counted,
+    following_from,
 )
 from theorems.language.statements import Count, Denial, IllPosed, Instances, Statement
 from theorems.language.values import value, values_text
 from theorems.maxima.answers import search
 from theorems.provers.counting import pictures
+from theorems.provers.counting.goals import Argument
 from theorems.provers.counting.ranges import Flaw
 from theorems.provers.counting.trials import Answer, Trials
 
@@ -28,7 +30,7 @@ MOST_INSTANCES = 12
 def ill_posed(statement: Statement, flaws: list[Flaw]) -> list[Evidence]:
     """The first values, if any, at which the statement has no meaning."""
     return [
-        Evidence(IllPosed(statement), Meaningless(values), f"At {values_text(values)}, {reason}.")
+        Evidence(IllPosed(statement), AtValues(values), f"At {values_text(values)}, {reason}.")
         for values, reason in flaws[:1]
     ]
 
@@ -36,30 +38,28 @@ def ill_posed(statement: Statement, flaws: list[Flaw]) -> list[Evidence]:
 def refutation(trials: Trials, answer: Answer) -> Evidence:
     """The statement fails at one member."""
     (values, architecture), theorem, witness = answer
-    formula = trials.claimed.pieces
+    formula = trials.scope.family.with_powers(trials.claimed.pieces)
     count, stated = theorem.statement.number, sympy.latex(value(formula, values))
     found = f"{architecture} has a network of {count} pieces, more than ${stated}$"
     if theorem.statement.kind == "at-most":
         found = f"{architecture} never has more than {count} pieces, which is short of ${stated}$"
     words = f"At {values_text(values)}, {found}." if values else f"In fact {found}."
-    if values and not trials.open_members(before=answer.member):
+    if values and trials.is_smallest(answer.member):
         words += " No smaller size fails."
     exhibits = pictures.witness(answer) + pictures.growth(trials.scope, formula, [answer])
     proof = Counterexample(values, theorem)
     return Evidence(Denial(trials.claimed), proof, words, exhibits, witness=witness)
 
 
-def from_only_member(trials: Trials) -> list[Evidence]:
+def of_only_member(claimed: Count, answer: Answer) -> Argument:
     """A claim about one architecture is proved once it holds there."""
-    if trials.scope.family.letters() or not trials.held:
-        return []
-    answer = trials.held[0]
-    count = answer.theorem.statement.number
-    if trials.claimed.kind == "attains":
-        words = f"The network in the certificate has at least {count} pieces."
-        return [Evidence(trials.claimed, answer.theorem.proof, words, pictures.witness(answer))]
-    words = f"No real parameters give more than {count} pieces."
-    return [Evidence(trials.claimed, Product([answer.theorem]), words)]
+    count, proof = answer.theorem.statement.number, answer.theorem.proof
+    if claimed.kind == "at-most":
+        words = f"No real parameters give more than {count} pieces."
+        return Argument(following_from(answer.theorem), words)
+    words = f"The network in the certificate has at least {count} pieces."
+    proof = proof if isinstance(proof, Witness) else following_from(answer.theorem)
+    return Argument(proof, words, pictures.witness(answer))
 
 
 def instances(trials: Trials) -> list[Evidence]:
@@ -68,7 +68,7 @@ def instances(trials: Trials) -> list[Evidence]:
     values = [answer.member.values for answer in held]
     evidence = Evidence(
         Instances(trials.claimed, values),
-        EachInstance([answer.theorem for answer in held]),
+        Specialise([Case(answer.theorem) for answer in held]),
         f"It holds at {'; '.join(map(values_text, values))}.",
     )
     return [evidence] if held else []

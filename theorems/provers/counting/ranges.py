@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
@@ -11,10 +11,19 @@ from typing import NamedTuple
 from graphs.architecture import Architecture
 from graphs.errors import InputError
 from theorems.language.families import Family, varies
-from theorems.language.proofs import GraphForms, Theorem
+from theorems.language.proofs import Forms, Theorem
 from theorems.language.statements import Count, CountKind
-from theorems.language.terms import TRUE, Condition, Letter, Number, Term, letters_of
-from theorems.language.values import UndefinedError, Values, holds, value
+from theorems.language.terms import (
+    TRUE,
+    Condition,
+    Letter,
+    Number,
+    Numeric,
+    Term,
+    all_of,
+    letters_of,
+)
+from theorems.language.values import UndefinedError, Values, each_layer, folded, holds, value
 from theorems.provers.bounds import piece_bound
 
 LARGEST_MEMBER = 400  # neurons
@@ -22,6 +31,9 @@ LARGEST_CONSTANT = 9_999  # in a condition, near which sizes are listed
 
 # How far each letter runs when sizes are listed, by the number of letters.
 _REACH = {0: 0, 1: 64, 2: 12, 3: 5, 4: 3, 5: 2, 6: 2}
+
+# Multiples of 12 keep the usual conditions on remainders.
+_DISTANT_STEPS = [12 * 2**doublings for doublings in range(13)]
 
 
 class Member(NamedTuple):
@@ -76,6 +88,39 @@ class Range:
         """A count for every member."""
         return Count(kind, self.family, pieces, self.where)
 
+    def at(self, formulas: Mapping[str, Numeric]) -> Range:
+        """The range with these formulas in place of some of its letters."""
+        bare = (size >= 1 for size in self.family.sizes if isinstance(size, Letter))
+        parts = all_of([self.where, *bare]).at(formulas).conjuncts()
+        where = all_of(folded(part) for part in parts if part.letters() or not holds(part, {}))
+        terms = tuple(folded(formula.at(formulas)) for formula in self.formulas)
+        return Range(self.family.specialised(formulas), where, terms)
+
+    def also(self, condition: Condition) -> Range:
+        """The members that meet one more condition."""
+        return replace(self, where=self.where & condition)
+
+    def values_of(self, size: Term) -> list[int]:
+        """The values that a whole-number formula takes in the small members, in order."""
+        rows = (row for values, _ in self.members for row in each_layer(values) or [values])
+        return sorted({int(value(size, row)) for row in rows})
+
+    def distant_values(self) -> Iterator[Values]:
+        """Values beyond the small members: one letter of the smallest, or all, ever larger."""
+        if not self.members or varies(*self.family.sizes):
+            return
+        first = {name: int(value(Letter(name), self.members[0].values)) for name in self.letters}
+        groups = dict.fromkeys([*((name,) for name in first), tuple(first)])
+        for step, group in product(_DISTANT_STEPS, groups):
+            values = first | {name: first[name] + step for name in group}
+            if group and holds(self.where, values):
+                yield values
+
+    @property
+    def letters(self) -> list[str]:
+        """The letters of its sizes and of its condition."""
+        return letters_of(self.where, *self.family.sizes)
+
 
 def candidates(family: Family, where: Condition) -> Iterator[Values]:
     """Small values of the letters that meet the condition, and those near its constants."""
@@ -117,7 +162,7 @@ def graph_bound(architecture: Architecture) -> int:
 
 def bound_from_graph(architecture: Architecture) -> Theorem[Count]:
     """That bound as a theorem."""
-    return Theorem(Count.of("at-most", architecture, graph_bound(architecture)), GraphForms())
+    return Theorem(Count.of("at-most", architecture, graph_bound(architecture)), Forms())
 
 
 def by_architecture(

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from math import prod
 from typing import NamedTuple
 
 import sympy
 
 from graphs.architecture import Architecture
+from graphs.errors import InputError
 from graphs.network import Network
 from theorems.claim import Inquiry
-from theorems.language.proofs import Product, Proof, Theorem, Witness, counted
+from theorems.language.families import Family, varies
+from theorems.language.proofs import Part, Proof, Stack, Theorem, Witness, counted, following_from
 from theorems.language.statements import Count
-from theorems.language.terms import ONE
+from theorems.language.terms import ONE, TRUE, term
 from theorems.language.values import value
 from theorems.maxima.answers import search
 from theorems.maxima.problem import layers_of
+from theorems.provers.counting import lower, upper
 from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, found_block
 from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by_architecture
 from theorems.provers.stacking import nested
 
 LARGEST_RECOUNT = 5_000  # pieces; a larger witness is certified block by block
+LARGEST_COUNT = 10**1000  # that is written out in a certificate
 SEARCHES_A_PASS = 5
 SECONDS_TO_SHRINK = 15
 
@@ -57,13 +63,13 @@ def _stacked(member: Member, pieces: int, depth: int) -> Answer | None:
     witness = nested([block.network for block in blocks], architecture)
     proof: Proof = Witness(witness)
     if count > LARGEST_RECOUNT:
-        proof = Product([block.theorem for block in blocks])
+        proof = Stack([Part(block.theorem) for block in blocks])
     return Answer(member, Theorem(Count.of("attains", architecture, count), proof), witness)
 
 
 def threshold(claimed: Count, member: Member) -> int:
     """The fewest pieces that break an upper bound, or that meet a lower one."""
-    stated = value(claimed.pieces, member.values)
+    stated = value(claimed.family.with_powers(claimed.pieces), member.values)
     return int(sympy.floor(stated) + 1 if claimed.kind == "at-most" else sympy.ceiling(stated))
 
 
@@ -90,6 +96,9 @@ class Trials:
         bounded = by_architecture(self.inquiry.counts(), "at-most").get(architecture)
         if bounded and bounded.statement.number < pieces:
             return Answer(member, bounded)
+        is_wide = max(architecture.widths) > LARGEST_BLOCK
+        if answer := self._derived(member, lower_too=is_wide):
+            return answer
         for size in range(1, depth + 1):
             if answer := _stacked(member, pieces, size):
                 return answer
@@ -99,6 +108,40 @@ class Trials:
         if not found:
             self.inquiry.account.ran_out_of_time = True
         return Answer.of(member, counted(found)) if found else None
+
+    def _derived(self, member: Member, *, lower_too: bool) -> Answer | None:
+        """By the bounds that hold for all sizes, which serve where a search would not end."""
+        pieces = threshold(self.claimed, member)
+        family = Family.of(member.architecture)
+        if not varies(*self.scope.family.sizes):  # one run is shorter than its layers
+            numbers = {name: n for name, n in member.values.items() if isinstance(n, int)}
+            family = self.scope.family.specialised(numbers)
+        alone = Range(family, TRUE)
+        found = chain(upper.bounds(alone), lower.bounds(alone, "attains") if lower_too else ())
+        for bound in found:
+            kind, count = bound.theorem.statement.kind, int(value(bound.pieces, {}))
+            if (count < pieces) == (kind == "at-most"):
+                stated = Count("at-most" if kind == "at-most" else "attains", family, term(count))
+                return Answer(member, Theorem(stated, following_from(bound.theorem)))
+        return None
+
+    def distant_counterexample(self) -> Answer | None:
+        """The first of some large sizes at which the bounds for all sizes refute the claim."""
+        for values in self.scope.distant_values():
+            if not self.inquiry.seconds_left():
+                break
+            with suppress(InputError):  # too large
+                member = Member(values, self.scope.family.at(values))
+                if threshold(self.claimed, member) > LARGEST_COUNT:
+                    continue
+                answer = self._derived(member, lower_too=self.claimed.kind == "at-most")
+                if (
+                    answer
+                    and self.refutes(answer)
+                    and answer.theorem.statement.number < LARGEST_COUNT
+                ):
+                    return answer
+        return None
 
     def refutes(self, answer: Answer) -> bool:
         return answer.theorem.statement.kind != self.claimed.kind
@@ -129,6 +172,10 @@ class Trials:
         settled, members = [answer.member for answer in self.held], self.scope.members
         earlier = members[: members.index(before)] if before else members
         return [member for member in earlier if member not in settled]
+
+    def is_smallest(self, member: Member) -> bool:
+        """Whether the claim was seen to hold at each member with fewer neurons."""
+        return member in self.scope.members and not self.open_members(member)
 
     def shrunk(self, found: Answer) -> Answer:
         """A smaller counterexample, if a longer look at the first open members gives one."""

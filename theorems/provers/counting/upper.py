@@ -1,136 +1,176 @@
-"""Upper bounds for all sizes: forms counted layer by layer, live pieces, and the product rule."""
+"""Upper bounds for all sizes: forms counted layer by layer, and products of bounds on blocks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
+from graphs.activations import ACTIVATIONS
 from graphs.architecture import Architecture
 from theorems.exhibits import Exhibit
 from theorems.language.families import Family, varies
-from theorems.language.proofs import Product, Proof, Recorded, Theorem
+from theorems.language.proofs import Forms, Part, Recorded, Theorem
 from theorems.language.statements import Count
-from theorems.language.terms import ONE, Letter, Number, Term, letters_of, product, term
-from theorems.language.values import latex
-from theorems.maxima.problem import layers_of
+from theorems.language.terms import ONE, ZERO, Number, Term, call, letters_named, product
+from theorems.language.values import folded, latex
 from theorems.provers.case_trees.table import case_table
-from theorems.provers.counting.ranges import Range, bound_from_graph, by_architecture
+from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
+from theorems.provers.counting.ranges import Range
+from theorems.provers.counting.stacks import (
+    head_segments,
+    in_blocks,
+    multiplied,
+    over_layers,
+    repeated_blocks,
+)
 
-J = Letter("j")
+J, WIDTH = letters_named("j width")
+DONE, PIECES, LIVE = letters_named("_j _pieces _live")  # as the verifier's induction calls them
 
-# The affine forms of neuron j of a group, and of a whole group of j. The verifier checks both.
-_FORMS = {"nothing": (ONE, J), "link": (J, J * (J + 1) / 2), "mix": (2 ** (J - 1), 2**J - 1)}
-RATIOS = [term(Fraction(ratio)) for ratio in ("1", "1/2", "2", "2/3", "3/2", "3", "4")]
-
-
-class Argument(NamedTuple):
-    """A proposed proof of a claim's own statement, with what a reader is told of it."""
-
-    proof: Proof
-    words: str
-    exhibits: tuple[Exhibit, ...] = ()
-
-
-@dataclass(frozen=True)
-class LayerForms(Proof):
-    RULE = "layer-forms"
-    neuron: Term
-    group: Term
-    ratio: Term | None = None
+BlockBound = Callable[[Architecture], Theorem[Count]]
 
 
-@dataclass(frozen=True)
-class LivePieces(Proof):
-    RULE = "live-pieces"
-    neuron: Term
-    group: Term
+def _activation_pieces(family: Family) -> Term:
+    return family.rank or Number(ACTIVATIONS[family.activation].kinks + 1)
 
 
-def ratios(scope: Range, formula: Term) -> Sequence[Term]:
-    """Constants by which a layer's factor may differ from the formula's, if factors vary."""
-    if not varies(*scope.family.sizes):
-        return RATIOS[:1]
-    return RATIOS if varies(formula) else [Number(number) for number in range(2, 17)]
+def _group_bends(family: Family, size: Term) -> Term:
+    """The bends of so many neurons that are tied together."""
+    if family.wiring.within == "link" and family.activation == "relu":
+        return size * (size + 1) / 2
+    return _activation_pieces(family) ** size - 1
 
 
-def layer_factor(family: Family, place: int) -> Term:
-    """By how much a layer can multiply the pieces."""
-    group, width, chain = _FORMS[family.wiring.within][1], family.widths[place], family.group(place)
-    if family.wiring.within != "link" or chain == width:
-        return group.at({"j": width}) + 1
-    return width // chain * group.at({"j": chain}) + group.at({"j": width % chain}) + 1
+def bends(family: Family, place: int) -> Term:
+    """How often the layer at this place can bend on one piece of the layers before."""
+    width, chain = family.widths[place], family.group(place)
+    if chain == ONE:
+        return (_activation_pieces(family) - 1) * width
+    if chain == width:
+        return folded(_group_bends(family, width))
+    whole_groups = width // chain * folded(_group_bends(family, chain))
+    return folded(whole_groups + _group_bends(family, width % chain))
+
+
+def _forms_words(family: Family) -> str:
+    words = "Where the layer before is affine, each neuron is one affine form."
+    cut = "adds at most one breakpoint" if family.inputs == ONE else "adds one hyperplane"
+    if family.wiring.within != "nothing":
+        count = latex(_group_bends(family, J))
+        words = (
+            f"Where the layer before is affine, a group of $j$ neurons takes ${count}$ affine "
+            "forms, by induction on $j$."
+        )
+    elif (kinks := _activation_pieces(family) - 1) != ONE:
+        cut = f"adds at most ${latex(kinks)}$ {'breakpoints' if family.inputs == ONE else 'bends'}"
+    return f"{words} Each form {cut}. Induction over the layers gives the bound."
+
+
+def by_forms(scope: Range) -> Bound:
+    """Each layer multiplies the count by the parts that its bends cut one part into."""
+    family = scope.family
+
+    def factor(place: int) -> Term:
+        if family.inputs == ONE:
+            return bends(family, place) + 1
+        return folded(call("binomial_sum", bends(family, place), family.inputs))
+
+    count = product(map(factor, range(len(family.head))))
+    if family.tail:
+        count *= over_layers(factor(-1), family.repeats)
+    return Bound(Theorem(scope.statement("at-most", count), Forms()), _forms_words(family))
+
+
+def _live_parts(family: Family, place: int) -> Term:
+    """Into how many stretches that are not constant the layer can cut one such."""
+    width, parts = family.widths[place], bends(family, place) + 1
+    if family.wiring.passes_on != "layer" or not isinstance(width, Number) or width.value > 2:
+        return parts
+    if flat := ACTIVATIONS[family.activation].constants:
+        patterns = _activation_pieces(family) ** width - flat**width.value
+        return folded(call("min", parts, patterns))
+    return ONE if width == ONE and family.slope is not None and family.slope >= 0 else parts
+
+
+def by_live_stretches(scope: Range) -> Bound | None:
+    """A bend adds a piece only where the layers before are not constant. Narrow ones often are."""
+    family = scope.family
+    if family.inputs != ONE or varies(*family.sizes):
+        return None
+    if all(_live_parts(family, at) == bends(family, at) + 1 for at in range(len(family.widths))):
+        return None
+    pieces: Term = ONE
+    live: Term = ONE
+    for place in range(len(family.head)):
+        grown = pieces + bends(family, place) * live
+        if family.activation == "relu" and family.widths[place] == ONE:
+            grown = call("min", grown, pieces * 3 // 2 + 1)
+        pieces, live = folded(grown), live * _live_parts(family, place)
+    invariant = None
+    if family.tail:
+        added, growth = bends(family, -1), _live_parts(family, -1)
+        if growth == ONE:
+            pieces += added * live * DONE
+        else:
+            share = ONE if growth == added + 1 else folded(added / (growth - 1))
+            pieces, live = pieces + share * live * (growth**DONE - 1), live * growth**DONE
+        invariant = (pieces >= PIECES) & (live >= LIVE) & (LIVE >= ZERO)
+        pieces, live = (each.at({DONE.name: family.repeats}) for each in (pieces, live))
+    if ACTIVATIONS[family.activation].constants:
+        pieces = call("min", pieces, 2 * live + 1)
+    words = (
+        "Only a piece that is not constant can split, and a narrow layer leaves few such: one for "
+        "each pattern in which a neuron is not constant. No two constant pieces are adjacent."
+    )
+    stated = scope.statement("at-most", folded(pieces))
+    return Bound(Theorem(stated, Forms(sharp=True, invariant=invariant)), words)
+
+
+def bounds(scope: Range) -> Iterator[Bound]:
+    """The bounds that need no search, the plainest first."""
+    yield by_forms(scope)
+    if sharp := by_live_stretches(scope):
+        yield sharp
 
 
 def derived(scope: Range) -> Theorem[Count]:
-    """The theorem that counting forms gives for a family whose repeated layers are all alike."""
-    family = scope.family
-    bound = product(layer_factor(family, place) for place in range(len(family.head)))
-    if family.tail:
-        bound *= layer_factor(family, -1) ** family.repeats
-    return Theorem(scope.statement("at-most", bound), LayerForms(*_FORMS[family.wiring.within]))
+    """The theorem that counting forms gives."""
+    return by_forms(scope).theorem
 
 
-def by_forms(scope: Range, formula: Term) -> Iterator[Argument]:
-    """Proofs that need no search."""
-    family = scope.family
-    neuron, group = _FORMS[family.wiring.within]
-    words = "Where the layer before is affine, each neuron is one affine form."
-    if family.wiring.within != "nothing":
-        words = (
-            f"Where the layer before is affine, neuron $j$ of a group takes ${latex(neuron)}$ "
-            f"affine forms and a group of $j$ takes ${latex(group)}$, by induction on $j$."
-        )
-    cut = "adds at most one breakpoint" if family.inputs == ONE else "adds one hyperplane"
-    words += f" Each form {cut}. Induction over the layers gives the bound."
-    for ratio in ratios(scope, formula):
-        yield Argument(LayerForms(neuron, group, ratio), words)
-    if isinstance(family.tail, Number) and not family.head and family.kind != "residual":
-        live = 2 ** min(family.tail.value, 64) - 1
-        yield Argument(
-            LivePieces(neuron, group),
-            f"Only a piece that is not constant can split. A layer turns it into at most {live} "
-            "such, one for each pattern with a neuron on, and no two constant pieces are adjacent.",
-        )
+def _any_width(family: Family, place: int) -> Theorem[Count]:
+    """The bound for the layer at this place, as a case of that for any width."""
+    layer = replace(family.layer(place), widths=(WIDTH,))
+    return derived(Range(layer, WIDTH >= 1)).cited({WIDTH.name: family.widths[place]})
 
 
-def block_architectures(scope: Range, depth: int) -> tuple[list[Architecture], list[Architecture]]:
-    """The head as one block, and tails of 1 to ``depth`` layers. Both empty if widths vary."""
-    family = scope.family
-    if not family.tail or not scope.members or family.inputs != ONE:
-        return [], []
-    if letters_of(*replace(family, layers=None).sizes):
-        return [], []
-    split = len(family.head)
-    deepest = replace(family, layers=Number(split + depth)).at({})
-    head = [layers_of(deepest, slice(split))] if split else []
-    return head, [layers_of(deepest, slice(split, split + d)) for d in range(1, depth + 1)]
-
-
-def by_product(head: list[Theorem[Count]], repeated: list[Theorem[Count]]) -> Argument:
-    """The product rule, from bounds on the head and on 1, 2, ... of the repeated layers."""
-    lemmas = head + repeated
-    facts = ", ".join(f"{each.statement.pieces} for {each.statement.family}" for each in lemmas)
-    tables = [
-        case_table(lemma.statement.family.at({}).network(), lemma.proof.data)
-        for lemma in lemmas
-        if isinstance(lemma.proof, Recorded)
+def by_blocks(goal: Goal, depth: int, bound_of: BlockBound) -> Iterator[Argument]:
+    """The product rule, with ``bound_of`` for the blocks that have no letters."""
+    family = goal.scope.family
+    segments = [family.of_places(places) for places in head_segments(family)]
+    repeated = [*map(bound_of, repeated_blocks(family, depth))]
+    head = [
+        Part(_any_width(block, 0) if block.letters() else bound_of(block.at({})))
+        for block in segments
     ]
-    return Argument(
-        Product(head, repeated),
-        f"The pieces are at most {facts}. On each piece of the earlier layers the later ones are "
-        "a network of one input, so these bounds multiply to cover every depth.",
-        tuple(filter(None, tables)),
+    lemmas = [part.lemma for part in head] + repeated
+    facts = ", ".join(
+        f"{counted_by(each)} for {each.statement.family.specialised(each.at)}" for each in lemmas
     )
+    words = (
+        f"The pieces are at most {facts}. On each piece of the earlier layers the later ones are "
+        "a network of one input, so these bounds multiply to cover every depth."
+    )
+    tables = tuple(filter(None, map(_case_table, lemmas)))
+    if repeated:
+        yield from in_blocks(goal, head, repeated, words, tables)
+    elif any(not block.letters() for block in segments):
+        tail = [Part(_any_width(family, -1), family.repeats)] if family.tail else []
+        theorem = multiplied(goal.scope, "at-most", head + tail)
+        yield from goal.arguments([Bound(theorem, words, tables)])
 
 
-def by_lemmas(scope: Range, lemmas: list[Theorem[Count]]) -> Iterator[Argument]:
-    """The product rule on proved bounds for single architectures, and the graph's for the rest."""
-    known = by_architecture(lemmas, "at-most")
-    if not known:
-        return
-    head, tails = block_architectures(scope, max(len(each.widths) for each in known))
-    if tails:
-        bounds = [known.get(block) or bound_from_graph(block) for block in head + tails]
-        yield by_product(bounds[: len(head)], bounds[len(head) :])
+def _case_table(lemma: Theorem[Count]) -> Exhibit | None:
+    if isinstance(lemma.proof, Recorded):
+        return case_table(lemma.statement.family.at({}).network(), lemma.proof.data)
+    return None

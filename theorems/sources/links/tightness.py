@@ -8,8 +8,9 @@ from graphs.convert import to_graph
 from theorems.claim import Claim, Inquiry, Rounds
 from theorems.claims.counts import Attains, Sawtooth
 from theorems.claims.holds import Holds
-from theorems.provers.counting.blocks import Orbit, Part
-from theorems.provers.counting.upper import Argument
+from theorems.language.proofs import Concrete
+from theorems.provers.counting.goals import Argument
+from theorems.provers.counting.orbits import orbit
 from theorems.provers.stacking import rescaled, stacked
 from theorems.sources.links import layers, networks
 from theorems.sources.links.bounds import EVEN, PAIRS, PLAIN
@@ -25,7 +26,9 @@ def _following_the_step(claim: Attains, _: Inquiry) -> Rounds:
         "three copies of itself. Its tally of corners triples in each layer, which gives the "
         "count for every $k$."
     )
-    yield claim.offered([Argument(Orbit(Part(two, start), Part(one, step), growth=3), words)])
+    times = claim.statement().family.depth - len(two.widths)
+    proof = orbit(Concrete(two, start), Concrete(one, step), times, growth=3)
+    yield claim.offered([Argument(proof, words)])
 
 
 PROPOSITION_2 = Sawtooth(
