@@ -137,7 +137,7 @@ class Claim(ABC):
     def evidence(self, inquiry: Inquiry) -> Rounds:
         """What the general provers find for or against the statement, the cheapest first."""
 
-    def rounds(self, inquiry: Inquiry) -> Rounds:
+    def rounds(self: Self, inquiry: Inquiry) -> Rounds:
         """The evidence that is to be judged."""
         return self.by(self, inquiry) if self.by else self.evidence(inquiry)
 

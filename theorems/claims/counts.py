@@ -174,7 +174,7 @@ class AtMost(CountClaim):
     mention is at least 1. ``timeout`` limits the seconds of search.
     """
 
-    KIND = "at-most"
+    KIND: ClassVar[CountKind] = "at-most"
     WORDS = "Every network of {} has at most ${}$ pieces"
 
     def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
@@ -208,7 +208,7 @@ class Attains(CountClaim):
     repair: Construction = None
     block: Graph | None = None
 
-    KIND = "attains"
+    KIND: ClassVar[CountKind] = "attains"
     WORDS = "Some network of {} has at least ${}$ pieces"
 
     def check(self) -> None:
@@ -271,7 +271,7 @@ def _built(construction: Construction, values: Values) -> Network:
 class Sawtooth(Attains):
     """Each member of the family computes the sawtooth of exactly ``pieces`` equal laps."""
 
-    KIND = "sawtooth"
+    KIND: ClassVar[CountKind] = "sawtooth"
     WORDS = "Some network of {} is a sawtooth of ${}$ laps"
 
     def evidence(self, inquiry: Inquiry) -> Rounds:

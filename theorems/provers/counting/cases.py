@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from theorems.claim import Inquiry
+from theorems.exhibits import Exhibit
 from theorems.language.families import varies
 from theorems.language.proofs import Specialise, Theorem
 from theorems.language.terms import Letter, all_of
@@ -26,7 +27,7 @@ class Splitter:
     def by_cases(self, goal: Goal, nested: int = 1) -> Argument | None:
         """A proof with a case for each part of the first split that leaves hope for large sizes."""
         subgoals = self._split(goal) if nested <= MOST_NESTED else []
-        cases, words, exhibits = [], [], []
+        cases, words, exhibits = [], [], list[Exhibit]()
         for subgoal in subgoals:
             if not (argument := self._settled(subgoal.goal, nested)):
                 return None

@@ -169,7 +169,7 @@ def by_architecture(
     theorems: Iterable[Theorem[Count]], kind: CountKind
 ) -> dict[Architecture, Theorem[Count]]:
     """Those of one kind that give a whole number for one named architecture, with no condition."""
-    found = {}
+    found: dict[Architecture, Theorem[Count]] = {}
     for theorem in theorems:
         family, pieces = theorem.statement.architecture, theorem.statement.pieces
         is_plain = theorem.statement == Count(kind, family, pieces, TRUE)
