@@ -33,8 +33,8 @@ class Summand(NamedTuple):
 class Identity(NamedTuple):
     """Summands that add up to zero wherever the first ReLUs are on (1) and off (0) like this."""
 
+    pattern: str
     summands: tuple[Summand, ...]
-    pattern: str = ""
 
 
 class Minors:
@@ -50,9 +50,9 @@ class Minors:
         from sympy.polys.rings import ring
 
         self.relus = len(network.indices("relu"))
-        self.variables = variables_of(network)
-        self._ring, *symbols = ring([f"v{n}" for n in range(len(self.variables))], QQ)
-        self._rows = self._system(network, dict(zip(self.variables, symbols, strict=True)))
+        self.places = _places(network)
+        self._ring, *symbols = ring([f"v{n}" for n in range(len(self.places))], QQ)
+        self._rows = self._system(network, dict(zip(self.places, symbols, strict=True)))
         self._determinant = cache(self._expand)
         self.columns = range(2 * self.relus + 1)
         self._inputs = self._independent_inputs(len(network.indices("input")))
@@ -140,9 +140,18 @@ class Minors:
         return tuple(found)
 
 
-def variables_of(network: Network) -> list[Free | int]:
-    """The free parameters, and the position of each ReLU, which stands for its own bias."""
-    return [*network.free_parameters(), *network.indices("relu")]
+def _places(network: Network) -> dict[Free | int, tuple[int, int | None]]:
+    """A node and a source, or none for the bias, of each variable. A ReLU stands for its bias."""
+    places: dict[Free | int, tuple[int, int | None]] = {}
+    for index, node in enumerate(network.nodes):
+        if node.kind == "relu":
+            places[index] = index, None
+        elif isinstance(node.bias, Free):
+            places[node.bias] = index, None
+        for source, weight in zip(node.sources, node.weights, strict=True):
+            if isinstance(weight, Free):
+                places[weight] = index, source
+    return places
 
 
 def _degree(polynomial: Polynomial) -> tuple[int, list[tuple[int, ...]]]:
@@ -203,4 +212,4 @@ def _reduced(summands: list[Summand], pattern: str) -> Identity:
     ]
     rest.sort(key=lambda each: (each.factors, -1 if each.relu is None else each.relu))
     unit = rest[0].number
-    return Identity(tuple(each._replace(number=each.number / unit) for each in rest), pattern)
+    return Identity(pattern, tuple(each._replace(number=each.number / unit) for each in rest))

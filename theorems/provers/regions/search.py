@@ -16,9 +16,8 @@ from theorems.provers.annealing.plan import Floats, to_floats
 from theorems.provers.regions.annealer import Annealer, Draft
 from theorems.provers.regions.folds import folded
 from theorems.provers.regions.walk import Schedule
-from theorems.provers.regions.witness import Witness, recounted
+from theorems.provers.regions.witness import Witness, most_provable, recounted
 
-LARGEST_WITNESS = 20_000  # regions at which a search stops
 SHORT_WALK, LONG_WALK = 40, 400  # moves for each parameter
 STEP_EFFORT = 40_000_000  # moves times regions times terms: a few tenths of a second
 STARTS_A_LONG_WALK = 8
@@ -43,7 +42,7 @@ class RegionSearch:
         architecture: Architecture | None = None,
     ) -> None:
         self._network, self._linear, self._architecture = network, linear, architecture
-        self._target = min(target, LARGEST_WITNESS)
+        self._target = min(target, most_provable(network))
         self._annealer = Annealer(network)
         self._rng = np.random.default_rng(seed)
         self._drafts: list[Draft] = []

@@ -1,20 +1,27 @@
-"""Exact counts of the regions of a concrete network, and a rational point in each."""
+"""Exact counts of the regions of a concrete network, and the points that prove them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count
+from functools import lru_cache
+from itertools import combinations, count
 from typing import NamedTuple
+
+import numpy as np
+from gmpy2 import mpq
 
 from graphs.network import Network
 from graphs.partition.budget import Budget
 from graphs.partition.counting import count as count_partition
 from graphs.partition.domain import Domain
 from graphs.partition.program import Program
-from graphs.partition.region import Region, list_regions
+from graphs.partition.region import Region, Row, list_regions
+from graphs.partition.simplex import find_point
 from graphs.rationals import ZERO
 from theorems.provers.forms import sources_of
+from theorems.provers.regions.proofs import AtPoints, Partition, Point
 
-Point = tuple[Fraction, ...]
+PROOF_EFFORT = 1_500_000  # regions times edges times inputs: some seconds for the verifier
 
 
 class Witness(NamedTuple):
@@ -22,6 +29,12 @@ class Witness(NamedTuple):
 
     network: Network
     regions: int
+
+
+def most_provable(network: Network) -> int:
+    """The most regions at which a network of this size is still checked in some seconds."""
+    edges = sum(len(node.sources) for node in network.nodes)
+    return max(2, PROOF_EFFORT // ((edges + 100) * (len(network.indices("input")) + 1)))
 
 
 def recounted(network: Network, linear: bool) -> Witness:
@@ -37,22 +50,71 @@ def regions_of(network: Network) -> list[Region]:
     return list_regions(Program(network), _domain(network), 1)
 
 
+@lru_cache(maxsize=4)
+def at_least(network: Network, linear: bool, wanted: int) -> AtPoints | Partition:
+    """The proof that a network has so many regions. It is by points alone where those suffice."""
+    regions = regions_of(network)
+    chosen = list({each.affine_map: each for each in regions}.values()) if linear else regions
+    if len(chosen) < wanted:
+        return exactly(network, linear)
+    return AtPoints([short_point(region) for region in chosen[: max(wanted, 1)]], network)
+
+
+def exactly(network: Network, linear: bool) -> Partition:
+    """The proof of a network's exact count."""
+    regions = regions_of(network)
+    seams = list(_seams(regions)) if linear else []
+    return Partition([short_point(region) for region in regions], network, seams)
+
+
+def _seams(regions: list[Region]) -> Iterator[tuple[int, int, Point]]:
+    """Each two parts of one linear region that share a facet, and a point inside that facet."""
+    parts = defaultdict(list)
+    for place, region in enumerate(regions):
+        parts[region.linear_region].append(place)
+    for a, b in (pair for places in parts.values() for pair in combinations(places, 2)):
+        ours, theirs = _walls(regions[a]), _walls(regions[b])
+        opposed = [wall for wall in ours if _turned(wall) in theirs]
+        if len(opposed) == 1:
+            others = (ours | theirs) - {opposed[0], _turned(opposed[0])}
+            if point := _point_on(opposed[0], sorted(others)):
+                yield a, b, point
+
+
+def _walls(region: Region) -> set[Row]:
+    """The rows of the polytope, but for the sides that hold an unread input at zero."""
+    return {row for row in region.polytope if _height(row, region.point)}
+
+
+def _turned(wall: Row) -> Row:
+    return tuple(-entry for entry in wall)
+
+
+def _point_on(hyperplane: Row, walls: Sequence[Row]) -> Point | None:
+    """A point of the hyperplane at which all walls are positive. One axis is solved for."""
+    plane, *rows = (np.array(list(map(mpq, row)), dtype=object) for row in (hyperplane, *walls))
+    axis = int(np.flatnonzero(plane)[0])
+    forms = [row - row[axis] / plane[axis] * plane for row in rows]
+    if any(form[-1] <= 0 for form in forms if not form[:-1].any()):
+        return None
+    sloped = [form for form in forms if form[:-1].any()]
+    found = find_point(sloped, Domain.box(len(plane) - 1, None).bounds, Budget())
+    if found is None:
+        return None
+    point = [Fraction(int(x.numerator), int(x.denominator)) for x in found]
+    point[axis] -= _height(hyperplane, point) / hyperplane[axis]
+    return tuple(point)
+
+
 def short_point(region: Region) -> Point:
     """A point strictly inside a region, with few digits."""
-    for digits in count():
-        point = tuple(round(coordinate, digits) for coordinate in region.point)
-        if all(_keeps_its_side(row, region.point, point) for row in region.polytope):
-            return point
-    raise AssertionError
+    walls = _walls(region)
+    points = (tuple(round(x, digits) for x in region.point) for digits in count())
+    return next(point for point in points if all(_height(wall, point) > 0 for wall in walls))
 
 
-def _keeps_its_side(row: Sequence[Fraction], inside: Point, point: Point) -> bool:
-    """The rows that are zero at the inner point are the sides that hold an unread input at 0."""
-
-    def height(at: Point) -> Fraction:
-        return sum((a * x for a, x in zip(row, at, strict=False) if a), row[-1])
-
-    return height(point) > 0 or height(inside) == 0
+def _height(row: Row, point: Sequence[Fraction]) -> Fraction:
+    return sum((a * x for a, x in zip(row, point, strict=False) if a), row[-1])
 
 
 def _domain(network: Network) -> Domain:
