@@ -1,6 +1,6 @@
 """``depthsep max``."""
 
-from checks.commands.common.options import GivenOption, OnOption
+from checks.commands.common.options import CountOption, GivenOption, OnOption
 from checks.commands.common.searching import (
     NO_MEMBER,
     ArchitectureArgument,
@@ -20,6 +20,7 @@ def command(
     architecture: ArchitectureArgument,
     given: GivenOption = None,
     on: OnOption = None,
+    count: CountOption = None,
     timeout: TimeoutOption = 60,
     out: OutOption = None,
     jobs: JobsOption = None,
@@ -35,10 +36,12 @@ def command(
     """
     from graphs.formats.nodelink import to_node_link
 
-    interval, paths = run_search(architecture, None, timeout, jobs, seed, scheduler, out, given, on)
+    interval, paths, unit = run_search(
+        architecture, None, timeout, jobs, seed, scheduler, out, given, on, count
+    )
     lower, witness, upper, _ = interval
     settled = lower == upper
-    lines = [f"the largest number of pieces is {lower if settled else f'in {lower}..{upper}'}"]
+    lines = [f"the largest number of {unit} is {lower if settled else f'in {lower}..{upper}'}"]
     if witness:
         lines.append(f"no network has more than {upper} (verified), and this one has {lower}:")
         lines += witness_lines(witness)

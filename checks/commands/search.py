@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from checks.commands.common.options import GivenOption, OnOption
+from checks.commands.common.options import CountOption, GivenOption, OnOption
 from checks.commands.common.searching import (
     NO_MEMBER,
     ArchitectureArgument,
@@ -25,6 +25,7 @@ def command(
     pieces: Annotated[int, typer.Option("--pieces", metavar="N", help="At least so many pieces.")],
     given: GivenOption = None,
     on: OnOption = None,
+    count: CountOption = None,
     timeout: TimeoutOption = 60,
     out: OutOption = None,
     jobs: JobsOption = None,
@@ -41,20 +42,20 @@ def command(
     from theorems.maxima.answers import result_of
 
     positive(pieces, "--pieces")
-    interval, paths = run_search(
-        architecture, pieces, timeout, jobs, seed, scheduler, out, given, on
+    interval, paths, unit = run_search(
+        architecture, pieces, timeout, jobs, seed, scheduler, out, given, on, count
     )
     result = result_of(interval, pieces)
     data: dict[str, object] = {"result": result, "lower": interval.lower, "upper": interval.upper}
     if result == "found" and interval.witness:
         data["network"] = to_node_link(interval.witness)
-        lines = [f"found: a network with {interval.lower} pieces", *witness_lines(interval.witness)]
+        lines = [f"found: a network with {interval.lower} {unit}", *witness_lines(interval.witness)]
     elif interval.upper == 0:
         lines = [f"impossible: {NO_MEMBER}"]
     elif result == "impossible":
-        lines = [f"impossible: no network has more than {interval.upper} pieces (verified)"]
+        lines = [f"impossible: no network has more than {interval.upper} {unit} (verified)"]
     else:
-        lines = [f"unknown: the largest number of pieces is in {interval.lower}..{interval.upper}"]
+        lines = [f"unknown: the largest number of {unit} is in {interval.lower}..{interval.upper}"]
     status = {"found": Exit.YES, "impossible": Exit.NO, "unknown": Exit.UNSETTLED}[result]
     lines[1:1] = side_lines(given, on)
     lines += [f"wrote {path}" for path in paths]

@@ -42,6 +42,7 @@ def search(
     *,
     given: object = None,
     on: object = None,
+    count: str | None = None,
     timeout: float = 60,
     jobs: int | None = None,
     seed: int = 0,
@@ -56,6 +57,7 @@ def search(
 
     Only networks that meet ``given`` count: text, a sympy relation, or a list of them. What a
     graph's symbols are declared to be joins it. With ``on=(low, high)`` only that interval counts.
+    With several inputs, activation regions are counted, or linear regions if ``count="linear"``.
 
     >>> search("feedforward:2,2", 7).result, search("feedforward:2,2", 8).result
     ('found', 'impossible')
@@ -63,7 +65,7 @@ def search(
     from graphs.convert import to_graph
 
     problem, pieces = (
-        read_problem(architecture, given, on),
+        read_problem(architecture, given, on, count),
         positive(pieces, "the number of pieces"),
     )
     interval = settle(problem, pieces, Settings(timeout, jobs, seed, scheduler, verify=verify))
@@ -78,6 +80,7 @@ def maximum(
     *,
     given: object = None,
     on: object = None,
+    count: str | None = None,
     timeout: float = 60,
     jobs: int | None = None,
     seed: int = 0,
@@ -93,7 +96,7 @@ def maximum(
     """
     from graphs.convert import to_graph
 
-    problem = read_problem(architecture, given, on)
+    problem = read_problem(architecture, given, on, count)
     interval = settle(problem, None, Settings(timeout, jobs, seed, scheduler, verify=verify))
     if interval.witness is None:
         return Maximum(0, interval.upper, None, (None, certificate(interval.bound)))

@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING
 
 from graphs.assign import assign
 from graphs.disk import PathLike
+from graphs.errors import InputError
 from graphs.formats.nodelink import to_node_link
 from graphs.functions.pwl import LINE
 from graphs.rationals import Interval as Domain
@@ -29,6 +30,7 @@ from graphs.rationals import rational
 from theorems.maxima import checkpoint
 from theorems.maxima.driver import Interval, Progress, Settings, Verify, narrow
 from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
+from theorems.maxima.regions import Regional, is_linear, narrow_regions
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.language import NO_CONDITION, Given
@@ -93,7 +95,7 @@ class Conditioned(Named):
 
 
 def read_problem(
-    architecture: Graph | PathLike, given: object = None, on: object = None
+    architecture: Graph | PathLike, given: object = None, on: object = None, count: object = None
 ) -> Problem:
     """What a user asks about. The assumptions on a graph's symbols join the condition."""
     declared: list[str] = []
@@ -103,6 +105,13 @@ def read_problem(
         network, declared = read_declared(architecture)
         problem = Problem(network)
     condition, interval = read_given([*declared, given]), read_on(on)
+    linear = is_linear(count)
+    if problem.has_several_inputs:
+        if condition or interval != LINE:
+            raise InputError("a side condition or an interval needs an architecture of one input")
+        return Regional(problem.network, problem.architecture, linear)
+    if count is not None and not linear:
+        raise InputError("with one input, pieces are counted, which are the linear regions")
     if condition or interval != LINE:
         return Conditioned(problem.network, problem.architecture, condition, interval)
     return problem
@@ -110,6 +119,8 @@ def read_problem(
 
 def settle(problem: Problem, target: int | None, settings: Settings) -> Interval:
     """As `narrow`, for any problem. If no network meets the condition, the bound is 0 pieces."""
+    if isinstance(problem, Regional):
+        return narrow_regions(problem, target, settings)
     if not isinstance(problem, Conditioned) and not suits_signs(problem.network):
         return narrow(problem, target, settings)
     with tempfile.TemporaryDirectory() as folder:

@@ -32,7 +32,8 @@ class Problem:
         nodes = self.network.nodes
         check_limit(len(nodes), MAX_SEARCH_NEURONS, "neurons for a search")
         check_limit(sum(len(n.sources) for n in nodes), MAX_SEARCH_EDGES, "edges for a search")
-        used_nodes(self.network)
+        if not self.has_several_inputs:
+            used_nodes(self.network)
 
     @classmethod
     def named(cls, architecture: Architecture) -> Problem:
@@ -44,6 +45,15 @@ class Problem:
         text = os.fspath(text_or_path)
         network = read_architecture(text)
         return cls(network, None if names_a_file(text) else Architecture.parse(text))
+
+    @property
+    def has_several_inputs(self) -> bool:
+        return len(self.network.indices("input")) > 1
+
+    @property
+    def unit(self) -> str:
+        """What is counted."""
+        return "pieces"
 
     @property
     def stated(self) -> Json:

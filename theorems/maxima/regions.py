@@ -156,6 +156,7 @@ class _Narrowing:
         return theorem
 
     def resume(self, path: Path) -> None:
+        unusable: tuple[type[Exception], ...] = (checkpoint.Unusable, *self.settings.refusals)
         try:
             with checkpoint.read_state(path, self.subject) as state:
                 self.best = self.counted(list(map(rational, state["witness"])))
@@ -163,7 +164,7 @@ class _Narrowing:
                 self.bound = self.verified(self.problem.theorem("at-most", int(regions), proof))
                 self.seed = max(self.seed, int(state["seed"]))
                 self.hard, self.proof_slice = int(state["hard"]), float(state["slice"])
-        except (checkpoint.Unusable, *self.settings.refusals) as reason:
+        except unusable as reason:
             kept = checkpoint.set_aside(path)
             log.warning("starting afresh, with the checkpoint set aside as %s: %s", kept, reason)
             self.start_afresh()
@@ -262,7 +263,9 @@ class _Narrowing:
             return None
         if self.target:
             return self.target - 1
-        return least if self.hard < least else min((self.hard + self.upper + 1) // 2, self.upper - 1)
+        return (
+            least if self.hard < least else min((self.hard + self.upper + 1) // 2, self.upper - 1)
+        )
 
     def plan_proof(self, goal: int) -> _Running:
         self.proving = True

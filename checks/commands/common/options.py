@@ -35,3 +35,11 @@ GivenOption = Annotated[
 OnOption = Annotated[
     str | None, typer.Option("--on", metavar="LO:HI", help="Count the pieces on this interval.")
 ]
+CountOption = Annotated[
+    str | None,
+    typer.Option(
+        "--count",
+        metavar="activation|linear",
+        help="Which regions to count, with several inputs. [default: activation]",
+    ),
+]

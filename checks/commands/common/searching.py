@@ -52,18 +52,19 @@ def run_search(
     out: Path | None,
     given: list[str] | None = None,
     on: str | None = None,
-) -> tuple[Interval, list[str]]:
-    """The verified interval, and the paths of the certificates written."""
+    count: str | None = None,
+) -> tuple[Interval, list[str], str]:
+    """The verified interval, the paths of the certificates written, and what was counted."""
     from checks.verifier import Invalid, Solver, verify
     from theorems.maxima.answers import evidence, result_of
     from theorems.maxima.conditioned import read_problem, settle
     from theorems.maxima.driver import Settings
 
-    problem = read_problem(architecture, given, on)
+    problem = read_problem(architecture, given, on, count)
     question = "max" if target is None else f"search-{target}"[:40]
     checkpoint = out and out / f"{problem.stem}.{question}.checkpoint"
     patient = partial(verify, solver=Solver(seconds=min(timeout + 10, 1e6)))
-    with _display() as report:
+    with _display(problem.unit) as report:
         settings = Settings(
             timeout, jobs, seed, scheduler, checkpoint, patient, report, refusals=(Invalid,)
         )
@@ -71,11 +72,11 @@ def run_search(
             out.mkdir(parents=True, exist_ok=True)
         interval = settle(problem, target, settings)
     if out is None or checkpoint is None:
-        return interval, []
+        return interval, [], problem.unit
     paths = [str(problem.write_certificate(t, out)) for t in evidence(problem, interval, target)]
     if result_of(interval, target or interval.lower + 1) != "unknown":
         checkpoint.unlink(missing_ok=True)
-    return interval, paths
+    return interval, paths, problem.unit
 
 
 def side_lines(given: list[str] | None, on: str | None) -> list[str]:
@@ -103,7 +104,7 @@ def witness_lines(network: Network) -> list[str]:
 
 
 @contextmanager
-def _display() -> Iterator[Callable[[Progress], None]]:
+def _display(unit: str) -> Iterator[Callable[[Progress], None]]:
     """A live line on a terminal. Elsewhere, a line whenever the interval changes after a while."""
     from rich import progress
     from rich.console import Console
@@ -124,7 +125,7 @@ def _display() -> Iterator[Callable[[Progress], None]]:
     shown = [""]
 
     def report(now: Progress) -> None:
-        text = f"pieces in {now.lower}..{now.upper}"
+        text = f"{unit} in {now.lower}..{now.upper}"
         bar.update(line, description=text, completed=min(now.closed, 0.999), refresh=True)
         if not console.is_terminal and text != shown[0] and (bar.tasks[0].elapsed or 0) > 2:
             console.print(text, highlight=False)

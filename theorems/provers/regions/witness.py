@@ -11,6 +11,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from graphs.network import Network
+from graphs.partition.atlas import Atlas
 from graphs.partition.budget import Budget
 from graphs.partition.counting import count as count_partition
 from graphs.partition.domain import Domain
@@ -47,7 +48,7 @@ def recounted(network: Network, linear: bool) -> Witness:
 
 def regions_of(network: Network) -> list[Region]:
     """The activation regions of a concrete network."""
-    return list_regions(Program(network), _domain(network), 1)
+    return list_regions(Atlas(Program(network), _domain(network), Budget(), 1))
 
 
 @lru_cache(maxsize=4)
