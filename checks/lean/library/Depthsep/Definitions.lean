@@ -238,5 +238,41 @@ def ComputesFrom (A : Architecture) (neurons : Nat → K → K) (f : K → K) : 
   ∃ first rest hidden, A.layers = first :: rest ∧
     Network A.kind A.activation rest ((List.range first.width).map neurons) hidden f
 
+/-! ## Counting the breakpoints and zeros of any piecewise-linear function -/
+
+def PiecewiseLinear (f : K → K) : Prop := ∃ B, Breaks B f
+
+/-- The slope of `f` beside `x`: on the left if `side` is -1, and on the right if it is 1. -/
+def slope (side : K) (f : K → K) (x : K) : K := @epsilon K ⟨0⟩ fun s =>
+  ∃ ε, 0 < ε ∧ ∀ t, 0 ≤ t → t ≤ ε → f (x + side * t) = f x + s * (side * t)
+
+/-- How many points have the property, if these are finitely many. -/
+def count (P : K → Prop) : Nat := (epsilon fun L : List K => L.Nodup ∧ ∀ x, x ∈ L ↔ P x).length
+
+def breakCount (f : K → K) : Nat := count fun x => slope (-1) f x ≠ slope 1 f x
+
+/-- The zeros on sloped pieces. One at a breakpoint counts for each sloped piece beside it. -/
+def rootCount (f : K → K) : Nat := count (fun x => f x = 0 ∧ slope (-1) f x ≠ 0) +
+  count fun x => f x = 0 ∧ slope 1 f x ≠ 0 ∧ slope (-1) f x ≠ slope 1 f x
+
+/-- The pieces on which `f` is zero: those that end somewhere, and one that does not. -/
+def flatCount (f : K → K) : Nat := count (fun x => f x = 0 ∧ slope (-1) f x = 0 ∧ slope 1 f x ≠ 0) +
+  if ∃ a, ∀ x, a ≤ x → f x = 0 then 1 else 0
+
+/-! ## Integrals, after Darboux -/
+
+/-- The area of some step function that lies above `f` from `a` to `b`. -/
+inductive UpperSum (f : K → K) : (a b area : K) → Prop
+  | empty (a) : UpperSum f a a 0
+  | step {a b c area} (height : K) : a ≤ b → (∀ x, a ≤ x → x ≤ b → f x ≤ height) →
+    UpperSum f b c area → UpperSum f a c (height * (b - a) + area)
+
+def IntegralAtLeast (f : K → K) (a b I : K) : Prop := ∀ area, UpperSum f a b area → I ≤ area
+
+def IntegralAtMost (f : K → K) (a b I : K) : Prop := IntegralAtLeast (-f ·) a b (-I)
+
+/-- `I` lies between all lower and all upper sums. For an integrable real `f`, one number does. -/
+def IsIntegral (f : K → K) (a b I : K) : Prop := IntegralAtLeast f a b I ∧ IntegralAtMost f a b I
+
 end
 end Depthsep
