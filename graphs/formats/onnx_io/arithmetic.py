@@ -35,9 +35,7 @@ def _binary(operation: Callable[[Any, Any], Any], call: Call) -> Tensor:
 def _of_masks_too(operation: Callable[[Any, Any], Any], call: Call) -> Result:
     if "broadcast" in call.attributes or is_integral(call.value(0)):
         return _binary(operation, call)
-    a, b = call.value(0).exact, call.value(1).exact
-    result: Result = conditions.arithmetic(operation, call.tracer, a, b)
-    return result
+    return conditions.arithmetic(operation, call.tracer, call.value(0).exact, call.value(1).exact)
 
 
 def _fold(operation: Callable[[Tracer, Tensor, Tensor], Tensor], call: Call) -> Tensor:
@@ -52,18 +50,19 @@ def _gemm(call: Call) -> Tensor:
     tracer, left, right, bias = call.tracer, call[0], call[1], call.optional(2)
     call.get("broadcast")  # later opsets broadcast the bias unasked, and so does this
     beta = call.get("beta", 1)
-    if left.ndim > 2:  # MATLAB leaves out the Flatten before a Gemm
+    has_any_rank = call.opset >= 29
+    if left.ndim > 2 and not has_any_rank:  # MATLAB leaves out the Flatten before a Gemm
         left = left.reshape(len(left), -1)
-    if left.ndim != 2 or right.ndim != 2:
+    if right.ndim != 2 or (left.ndim != 2 and not has_any_rank):
         raise InputError(f"it takes two matrices, not shapes {left.shape} and {right.shape}")
-    result = tracer.matmul(
-        left.T if call.get("transA") else left, right.T if call.get("transB") else right
-    )
+    if call.get("transA") and left.ndim > 1:
+        left = left.swapaxes(-1, -2)
+    result = tracer.matmul(left, right.T if call.get("transB") else right)
     if call.get("alpha", 1) != 1:
         result = tracer.apply(mul, result, call.get("alpha"))
     if bias is None:
         return result
-    bias = np.broadcast_to(bias.squeeze(tuple(range(bias.ndim - 2))), result.shape)
+    bias = np.broadcast_to(bias.squeeze(tuple(range(bias.ndim - result.ndim))), result.shape)
     return tracer.apply(add, result, tracer.apply(mul, bias, beta))
 
 
@@ -113,7 +112,7 @@ def _hard_sigmoid(call: Call) -> Tensor:
     return layers.clip(call.tracer, shifted, 0, 1, is_double=False)
 
 
-def _thresholded_relu(call: Call) -> Tensor:
+def _thresholded_relu(call: Call) -> Result:
     return conditions.where_greater(call.tracer, call[0], call.get("alpha", 1), call[0], 0)
 
 

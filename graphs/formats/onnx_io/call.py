@@ -8,7 +8,7 @@ import numpy as np
 
 from graphs.errors import InputError
 from graphs.formats.tracing.affine import Tensor
-from graphs.formats.tracing.conditions import Condition, as_number
+from graphs.formats.tracing.conditions import Switched, as_number
 from graphs.formats.tracing.tracer import Tracer
 
 # Attributes that concern only training, memory, or types that are refused anyway.
@@ -18,7 +18,7 @@ _WITHOUT_EFFECT = {"consumed_inputs", "momentum", "round_mode", "saturate", "see
 class Value(NamedTuple):
     """A tensor of the graph. A constant also has the entries that a runtime holds for it."""
 
-    exact: "Tensor | Condition"
+    exact: "Tensor | Switched"
     dtype: np.dtype[Any]
     rounded: Tensor | None = None
 
@@ -103,7 +103,7 @@ class Call:
                 raise InputError(f"its operand {position + 1} is not supported")
 
 
-Result: TypeAlias = "Tensor | Condition | list[Tensor]"
+Result: TypeAlias = "Tensor | Switched | list[Tensor]"
 Operator: TypeAlias = Callable[[Call], Result]
 
 

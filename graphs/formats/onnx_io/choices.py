@@ -13,8 +13,7 @@ from graphs.formats.onnx_io.call import Call, Operator, Result, is_integral
 from graphs.formats.onnx_io.constants import entrywise
 from graphs.formats.onnx_io.tensors import READ_TYPES, type_name
 from graphs.formats.tracing import conditions
-from graphs.formats.tracing.affine import Tensor
-from graphs.formats.tracing.conditions import Condition
+from graphs.formats.tracing.conditions import Switched
 
 
 def _compare(relation: Callable[[Any, Any], Any], call: Call) -> Result:
@@ -33,16 +32,14 @@ def _sign(call: Call) -> Result:
     return entrywise(np.sign, 1, call) if call.is_constant() else conditions.signs(call[0])
 
 
-def _where(call: Call) -> Tensor:
+def _where(call: Call) -> Result:
     condition = call.value(0).exact
-    if not isinstance(condition, Condition):
+    if not isinstance(condition, Switched):
         condition = call.rounded(0)
-    elif not condition.is_truth:
-        raise InputError("its condition must be true or false")
-    return conditions.where(call.tracer, condition, call[1], call[2])
+    return conditions.where(call.tracer, condition, call.value(1).exact, call.value(2).exact)
 
 
-def _shrink(call: Call) -> Tensor:
+def _shrink(call: Call) -> Result:
     tracer, x, threshold, shift = call.tracer, call[0], call.get("lambd", 0.5), call.get("bias", 0)
     upper = conditions.where_greater(tracer, x, threshold, tracer.apply(sub, x, shift), 0)
     return conditions.where_greater(tracer, -threshold, x, tracer.apply(add, x, shift), upper)
@@ -61,7 +58,7 @@ def cast_type(call: Call) -> np.dtype[Any]:
 
 def _cast(call: Call) -> Result:
     value, dtype = call.value(0), cast_type(call)
-    if isinstance(value.exact, Condition):
+    if isinstance(value.exact, Switched):
         return conditions.as_type(value.exact, is_real=dtype.kind not in "iub")
     x, to_integers = value.exact, dtype.kind in "iub"
     if value.rounded is None and to_integers:

@@ -20,7 +20,7 @@ from graphs.formats.onnx_io.selection import operator_name
 from graphs.formats.onnx_io.shapes import SHAPE_OPERATORS
 from graphs.formats.onnx_io.tensors import attribute_value
 from graphs.formats.onnx_io.windows import WINDOW_OPERATORS
-from graphs.formats.tracing.conditions import Condition
+from graphs.formats.tracing.conditions import Switched, made_by
 from graphs.formats.tracing.tracer import Tracer
 
 OPERATORS = {
@@ -70,8 +70,8 @@ def run_node(
     elif name in CONSTANT_OPERATORS:
         raise InputError("it is not piecewise linear, so it must not depend on the input")
     else:
-        found = OPERATORS[name](call)
-        if dtype.kind in "iub" and not isinstance(found, Condition):
+        found = made_by(node_place(node), OPERATORS[name](call))
+        if dtype.kind in "iub" and not isinstance(found, Switched):
             raise InputError(f"a result of type {dtype} is not piecewise linear")
         results = [Value(part, dtype) for part in (found if isinstance(found, list) else [found])]
     call.refuse_what_was_not_read()

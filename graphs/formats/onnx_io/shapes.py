@@ -1,14 +1,15 @@
 """ONNX operators that move or select entries and do no arithmetic on them."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from graphs.errors import InputError
-from graphs.formats.onnx_io.call import Call, Operator, is_integral
+from graphs.formats.onnx_io.call import Call, Operator, Result, is_integral
 from graphs.formats.tracing.affine import Tensor, exact
 from graphs.formats.tracing.conditions import where
-from graphs.formats.tracing.layers import padded
+from graphs.formats.tracing.layers import added_at, padded
 
 
 def _shape(call: Call) -> Tensor:
@@ -86,11 +87,10 @@ def _indices(call: Call) -> Tensor:
     return call[1]
 
 
-def _gather_elements(call: Call) -> Tensor:
-    x, indices = call[0], _indices(call)
-    index: list[Tensor] = list(np.indices(indices.shape, sparse=True))
-    index[call.get("axis", 0)] = indices
-    return np.asarray(x[tuple(index)])
+def _element_index(call: Call) -> tuple[Tensor, ...]:
+    index: list[Tensor] = list(np.indices(call[1].shape, sparse=True))
+    index[call.get("axis", 0)] = _indices(call)
+    return tuple(index)
 
 
 def _gather_nd(call: Call) -> Tensor:
@@ -100,11 +100,12 @@ def _gather_nd(call: Call) -> Tensor:
     return np.asarray(x[(*batches, *np.moveaxis(indices, -1, 0))], dtype=x.dtype)
 
 
-def _scatter_nd(call: Call) -> Tensor:
-    call.choice("reduction", "none")
+def _scatter(index: Any, call: Call) -> Tensor:
     x, updates = _of_one_type([call[0], call[2]])
+    if call.choice("reduction", "none", "add") == "add":
+        return added_at(call.tracer, x, index, updates)
     result = x.copy()
-    result[(*np.moveaxis(_indices(call), -1, 0), ...)] = updates
+    result[index] = updates
     return result
 
 
@@ -114,7 +115,7 @@ def _tile(call: Call) -> Tensor:
     return np.tile(x, repeats)
 
 
-def _triangle(call: Call) -> Tensor:
+def _triangle(call: Call) -> Result:
     x, [diagonal] = call[0], call.integers(1, "k", [0])
     rows, columns = np.indices(x.shape[-2:])
     is_kept = columns - rows >= diagonal if call.get("upper", 1) else columns - rows <= diagonal
@@ -135,7 +136,10 @@ def _space_to_depth(call: Call) -> Tensor:
     x, block = call[0], call.get("blocksize")
     batch, channels, height, width = x.shape
     blocks = x.reshape(batch, channels, height // block, block, width // block, block)
-    return blocks.transpose(0, 3, 5, 1, 2, 4).reshape(batch, -1, height // block, width // block)
+    order = {"DCR": (0, 3, 5, 1, 2, 4), "CRD": (0, 1, 3, 5, 2, 4)}[
+        call.choice("mode", "DCR", "CRD")
+    ]
+    return blocks.transpose(order).reshape(batch, -1, height // block, width // block)
 
 
 def _pad(call: Call) -> Tensor:
@@ -155,12 +159,13 @@ SHAPE_OPERATORS: dict[str, Operator] = {
     "Expand": _expand,
     "Flatten": _flatten,
     "Gather": _gather,
-    "GatherElements": _gather_elements,
+    "GatherElements": lambda call: np.asarray(call[0][_element_index(call)]),
     "GatherND": _gather_nd,
     "Identity": lambda call: call.value(0).exact,
     "Pad": _pad,
     "Reshape": _reshape,
-    "ScatterND": _scatter_nd,
+    "ScatterElements": lambda call: _scatter(_element_index(call), call),
+    "ScatterND": lambda call: _scatter((*np.moveaxis(_indices(call), -1, 0), ...), call),
     "Shape": _shape,
     "Size": lambda call: np.array(call[0].size, np.int64),
     "Slice": _slice,

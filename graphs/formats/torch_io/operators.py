@@ -12,7 +12,7 @@ from graphs.errors import InputError
 from graphs.formats.torch_io.spatial import SPATIAL
 from graphs.formats.tracing import axes, conditions, layers
 from graphs.formats.tracing.affine import Tensor
-from graphs.formats.tracing.conditions import Condition
+from graphs.formats.tracing.conditions import Switched
 from graphs.formats.tracing.tracer import Tracer
 
 # Operators that only move entries. PyTorch itself says which goes where.
@@ -26,6 +26,7 @@ MOVING = {
         for rank in "123"
     ),
 }
+RESHAPING = {"alias", "clone", "squeeze", "unsqueeze", "view"}  # these keep row-major order
 SQUASHING = {"sigmoid", "_softmax", "_log_softmax"}
 CLIPPING = {"clamp", "hardtanh"}
 
@@ -133,12 +134,25 @@ def _batch_norm(
     return [layers.batch_norm(tracer, x, statistics, epsilon)]
 
 
+def _randomized_relu(
+    tracer: Tracer,
+    x: Tensor,
+    noise: Tensor,
+    lower: float = 1 / 8,
+    upper: float = 1 / 3,
+    training: bool = False,
+) -> list[Tensor]:
+    if training:
+        raise InputError("in training mode its slope is random")
+    return [layers.leaky_relu(tracer, x, (lower + upper) / 2)]
+
+
 def _prelu(tracer: Tracer, x: Tensor, slope: Tensor) -> Tensor:
     channels = [slope.size if axis == 1 else 1 for axis in range(x.ndim)]
     return layers.leaky_relu(tracer, x, slope.reshape(channels))
 
 
-def _logical(function: np.ufunc, tracer: Tracer, *operands: Any) -> Condition:
+def _logical(function: np.ufunc, tracer: Tracer, *operands: Any) -> Switched:
     return conditions.logical(function, *operands)
 
 
@@ -146,10 +160,10 @@ def _cast(tracer: Tracer, x: Any, dtype: Any = None, **device_and_layout: Any) -
     if dtype is not None and dtype.is_complex:
         raise InputError("complex numbers are not supported")
     is_real = dtype is None or dtype.is_floating_point
-    return conditions.as_type(x, is_real) if isinstance(x, Condition) else x
+    return conditions.as_type(x, is_real) if isinstance(x, Switched) else x
 
 
-COMPARING: dict[str, Callable[..., Condition]] = {
+COMPARING: dict[str, Callable[..., Switched]] = {
     **{test.__name__: partial(conditions.compared, test) for test in (eq, ge, gt, le, lt, ne)},
     **{
         f"{kind}_{word}": partial(_logical, getattr(np, f"logical_{word}"))
@@ -159,12 +173,12 @@ COMPARING: dict[str, Callable[..., Condition]] = {
 }
 
 # Operators that make or take a comparison of the input.
-CONDITIONAL: dict[str, Callable[..., "Tensor | Condition"]] = {
+CONDITIONAL: dict[str, Callable[..., "Tensor | Switched"]] = {
     **COMPARING,
     "_to_copy": _cast,
     "add": partial(_shifted, add),
     "mul": partial(conditions.arithmetic, mul),
-    "sign": lambda tracer, x: conditions.signs(conditions.as_number(x)),
+    "sign": lambda tracer, x: conditions.signs(x),
     "sub": partial(_shifted, sub),
     "where": conditions.where,
 }
@@ -196,6 +210,7 @@ ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
     "neg": lambda tracer, x: tracer.apply(mul, x, -1),
     "prelu": _prelu,
     "relu": Tracer.relu,
+    "rrelu_with_noise_functional": _randomized_relu,
     "sort": _sort,
     "sum": partial(_reduce, axes.sums),
     "topk": _top,

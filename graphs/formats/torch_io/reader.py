@@ -20,11 +20,12 @@ from graphs.formats.torch_io.operators import (
     COMPARING,
     CONDITIONAL,
     MOVING,
+    RESHAPING,
     SQUASHING,
 )
 from graphs.formats.tracing.affine import Tensor, exact, tensor_of
-from graphs.formats.tracing.conditions import Condition, as_number, where
-from graphs.formats.tracing.layers import report_rounding
+from graphs.formats.tracing.conditions import Switched, as_number, made_by, where
+from graphs.formats.tracing.layers import added_at, report_rounding
 from graphs.formats.tracing.tracer import Tracer
 from graphs.network import Network
 
@@ -67,7 +68,7 @@ def _trace(tracer: Tracer, program: Any, inputs: Tensor, logits: bool) -> Networ
         if node in needed and node not in values:
             try:
                 with torch.no_grad():
-                    values[node] = _run(tracer, node, values)
+                    values[node] = made_by(repr(_name(node)), _run(tracer, node, values))
             except (ValueError, TypeError, LookupError, RuntimeError) as error:
                 raise InputError(f"{_name(node)}: {error}") from None
     return tracer.network([as_number(_as_array(values[node])) for node in outputs])
@@ -92,14 +93,17 @@ def _name(node: fx.Node) -> str:
 
 
 def _before_squashing(node: fx.Node, logits: bool) -> fx.Node:
-    if _name(node) not in SQUASHING:
+    source = node
+    while _name(source) in RESHAPING:
+        source = source.all_input_nodes[0]
+    if _name(source) not in SQUASHING:
         return node
     if not logits:
         raise InputError(
-            f"the module ends in {_name(node).strip('_')}, which is not piecewise linear; "
+            f"the module ends in {_name(source).strip('_')}, which is not piecewise linear; "
             "pass logits=True to analyse the values before it"
         )
-    return node.all_input_nodes[0]
+    return source.all_input_nodes[0]
 
 
 def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
@@ -112,14 +116,15 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
         like = node.meta["val"]
         fill: Any = arguments[1] if name == "full_like" else 0
         return torch.full(like.shape, fill, dtype=like.dtype)
-    if torch.Tag.nondeterministic_seeded in getattr(function, "tags", ()):
+    is_seeded = torch.Tag.nondeterministic_seeded in getattr(function, "tags", ())
+    if is_seeded and not name.startswith("rrelu"):
         raise InputError("this operator is random, so the module is not one function")
     traced = [values[source] for source in node.all_input_nodes if _is_traced(values[source])]
-    if node.op == "call_function" and not traced:
+    if node.op == "call_function" and not traced and not is_seeded:
         return function(*arguments, **keywords)
     result = node.meta.get("val")
     if isinstance(result, torch.Tensor) and not result.is_floating_point():
-        is_cast_mask = name == "_to_copy" and isinstance(arguments[0], Condition)
+        is_cast_mask = name == "_to_copy" and isinstance(arguments[0], Switched)
         if not is_cast_mask and not (name in COMPARING and result.dtype == torch.bool):
             raise InputError(f"a result of type {result.dtype} is not piecewise linear")
     if function is operator.getitem:
@@ -150,7 +155,7 @@ def _run(tracer: Tracer, node: fx.Node, values: dict[fx.Node, Any]) -> Any:
 
 def _is_traced(value: Any) -> bool:
     parts = value if isinstance(value, list) else [value]
-    return any(isinstance(part, np.ndarray | Condition) for part in parts)
+    return any(isinstance(part, np.ndarray | Switched) for part in parts)
 
 
 def _assign(
@@ -161,12 +166,14 @@ def _assign(
     indices: list[Any],
     new: Any,
     accumulate: bool = False,
-) -> Tensor | list[Tensor]:
+) -> Tensor | Switched | list[Tensor]:
     """``x[indices] = new``, where the indices are constant or one mask, as in ``x[x < 0] = 0``."""
     mask = indices[0]
     if accumulate:
-        raise InputError("accumulate=True is not supported")
-    if len(indices) == 1 and isinstance(mask, Condition) and is_masked:
+        index = [slice(None) if part is None else _as_array(as_number(part)) for part in indices]
+        x, new = (_as_array(as_number(part)) for part in (x, new))
+        return added_at(tracer, x, tuple(index), new)
+    if len(indices) == 1 and isinstance(mask, Switched) and is_masked:
         if mask.shape != tuple(x.shape) or math.prod(new.shape) != 1:
             raise InputError("a mask must have the tensor's shape, and assign one number")
         return where(tracer, mask, _as_array(new).reshape(()), _as_array(x))

@@ -105,6 +105,15 @@ def report_rounding(tracer: Tracer) -> None:
         )
 
 
+def added_at(tracer: Tracer, x: Tensor, index: Any, updates: Tensor) -> Tensor:
+    """``x[index] += updates`` on a copy, where an entry that is named twice gets both."""
+    places = np.arange(x.size).reshape(x.shape)[index]
+    tracer.reserve(places.shape, steps_each=np.bincount(places.ravel(), minlength=1).max())
+    result = exact(x).flatten()
+    np.add.at(result, places.ravel(), np.broadcast_to(exact(updates), places.shape).ravel())
+    return result.reshape(x.shape)
+
+
 def padded(
     tracer: Tracer,
     x: Tensor,

@@ -22,9 +22,9 @@ def bent(coefficients, x, relu):
     return x * slope + bias + relu(x - place) * bend
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
-@given(relations, bent_lines, bent_lines, bent_lines)
-def test_a_choice_is_read_exactly_if_it_is_continuous(relation, gap, first, second):
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(relations, bent_lines, bent_lines, bent_lines, st.booleans())
+def test_a_choice_is_read_exactly_if_it_is_continuous(relation, gap, first, second, is_summed):
     def direct(x):
         g, a, b = (bent(line, x, lambda v: max(v, 0)) for line in (gap, first, second))
         return a if relation(g, 0) else b
@@ -37,11 +37,18 @@ def test_a_choice_is_read_exactly_if_it_is_continuous(relation, gap, first, seco
     x = tracer.inputs([1])
     g, a, b = (bent(line, x, tracer.relu) for line in (gap, first, second))
     condition = conditions.compared(relation, tracer, g, 0)
+    if is_summed:
+        first_part = conditions.arithmetic(operator.mul, tracer, condition, a)
+        otherwise = conditions.logical(operator.not_, condition)
+        second_part = conditions.arithmetic(operator.mul, tracer, b, otherwise)
+        choice = conditions.arithmetic(operator.add, tracer, first_part, second_part)
+    else:
+        choice = conditions.where(tracer, condition, a, b)
     if jumps:
         with pytest.raises(InputError, match="only continuous"):
-            conditions.where(tracer, condition, a, b)
+            conditions.as_number(choice)
     else:
-        function = output_function(tracer.network([conditions.where(tracer, condition, a, b)]))
+        function = output_function(tracer.network([choice]))
         points = [x + side for x in grid for side in (0, step)]
         assert list(map(function, points)) == list(map(direct, points))
 
@@ -58,4 +65,4 @@ def test_a_choice_by_another_input_is_refused():
     tracer = Tracer()
     a, b = tracer.inputs([2, 1])
     with pytest.raises(InputError, match="only continuous"):
-        conditions.where_greater(tracer, a, 0, b, 0)
+        conditions.as_number(conditions.where_greater(tracer, a, 0, b, 0))

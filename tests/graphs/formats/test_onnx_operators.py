@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from gmpy2 import mpq
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, defs, helper, numpy_helper
 from onnx_models import Model, assert_agrees_with_runtime, floats, ints
 
 from graphs.formats.onnx_io import read_onnx
@@ -77,6 +77,18 @@ def _tent(m):
 def _slope_from_a_mask(m):
     mask = m.CastLike(m.Xor(m.Less("x", f32(0)), m.Equal("x", f32(0))), "x")
     return m.Mul("x", m.Add(m.Mul(mask, f32(0.25)), m.Sub(f32(1), mask)))
+
+
+def _choice_as_tf2onnx_writes_it(m):
+    other = m.MatMul("x", floats(5, 5))
+    condition = m.Greater("x", other)
+    mask, rest = m.Cast(condition, to=1), m.Cast(m.Not(condition), to=1)
+    return m.Add(m.Mul(mask, "x"), m.Mul(other, rest))
+
+
+def _jump_in_an_unused_branch(m):
+    inner = m.Sub("x", m.Mul(m.Sign("x"), f32(0.5)))
+    return m.Where(m.Greater(m.Abs("x"), f32(0.5)), inner, f32(0))
 
 
 def _recurrent(m, count, **direction):
@@ -156,6 +168,10 @@ CASES = {
     "where-larger": ([3], 13, lambda m: m.Where(m.Less("x", floats(2, 3)), floats(2, 3), "x")),
     "where-nested": ([20], 16, _nested_choices),
     "mask": ([5], 16, _masked),
+    "choice-as-a-sum": ([5], 13, _choice_as_tf2onnx_writes_it),
+    "jump-in-an-unused-branch": ([9], 16, _jump_in_an_unused_branch),
+    "scatter-elements": ([2], 13, lambda m: m.ScatterElements(floats(4), ints(3, -3), "x")),
+    "scatter-add": ([3], 16, lambda m: m.ScatterElements("x", ints(1, 1, 0), "x", reduction="add")),
     "tent": ([9], 16, _tent),
     "slope-from-a-mask": ([9], 16, _slope_from_a_mask),
     "sign": ([9], 13, lambda m: m.Mul(m.Sign("x"), m.Relu(m.Sub(m.Abs("x"), f32(0.5))))),
@@ -251,6 +267,13 @@ def test_every_operator_has_a_case():
 def test_opsets_that_onnxruntime_no_longer_runs(opset, build, expected, tmp_path):
     model = Model([1, 2, 2], opset)
     assert evaluate(read_onnx(model.save(tmp_path, build(model))), [-1, 2, -3, 4]) == expected
+
+
+@pytest.mark.skipif(defs.onnx_opset_version() < 29, reason="this onnx has no such Gemm")
+def test_from_opset_29_gemm_keeps_the_leading_axes(tmp_path):
+    m = Model([1, 2, 2], 29)
+    path = m.save(tmp_path, m.Gemm("x", f32([[1], [10]]), f32([100]), transA=1))
+    assert evaluate(read_onnx(path), [1, 2, 3, 4]) == [131, 142]
 
 
 def test_several_inputs_and_outputs_and_initializers_listed_as_inputs(tmp_path):

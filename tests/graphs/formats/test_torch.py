@@ -140,7 +140,7 @@ def test_assorted_layers_are_read_in_evaluation_mode(caplog):
 
 
 def test_logits():
-    module = Function(lambda h, x: h.softmax(1))
+    module = Function(lambda h, x: h.softmax(1).squeeze(0))
     with pytest.raises(graphs.InputError, match=r"ends in softmax.*logits=True"):
         graphs.from_torch(module)
     assert_same_function(graphs.from_torch(module, logits=True), module.linear, [4])

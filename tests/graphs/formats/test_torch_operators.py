@@ -130,6 +130,8 @@ LAYERS = {
             lambda x: torch.where((x > 0) & ~(x >= 2), 1 - (x - 1).abs(), 0),
             lambda x: torch.where(x.abs() < 1, x, x.clamp(-1, 1)) + x * (x != 0),
             lambda x: x.sign() * (x.abs() - 0.5).relu() + x * (1 - (x > 0).float()),
+            nn.RReLU(0.1, 0.5).eval(),
+            lambda x: F.fold(x.view(1, 2, 3), (1, 4), (1, 2)),
             lambda x: x.median() + x.view(2, 3).median(1).values,
             assigned,
         ],
@@ -165,7 +167,7 @@ def test_each_output_may_have_limits_of_its_own():
 @pytest.mark.parametrize(
     ("part", "message"),
     [
-        (nn.Hardshrink(), "where: .*only continuous"),
+        (nn.Hardshrink(), "'where' .*only continuous"),
         (lambda x: (x > 0).float(), "used as a number"),
         (lambda x: x.gather(1, x.sort().indices), "int64 is not piecewise linear"),
         (lambda x: x * ~(x > 0).int(), "int32 is not piecewise linear"),

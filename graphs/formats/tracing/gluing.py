@@ -1,79 +1,78 @@
-"""The product of a step function and a traced value, written with ReLUs if it is continuous.
+"""Glue the branches of a choice into one value made of ReLUs, if they meet continuously.
 
-The two are expressed as functions of one affine form t. The product is then piecewise linear in t,
-and is continuous exactly if the value is 0 at each t where the step function changes.
+The gaps, and the differences between branches, are expressed as functions of one affine form t.
+The choice is continuous exactly if the branches agree at each t where a gap reaches or leaves 0.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
-from graphs.errors import InputError
 from graphs.formats.tracing.affine import Affine, Entry, dot
 from graphs.formats.tracing.tracer import Tracer
 from graphs.functions.pwl import PiecewiseLinear, weighted_sum
 from graphs.rationals import ONE, ZERO
 
-Level: TypeAlias = Callable[[Sequence[mpq]], Any]
+# The branch, made of the values, that the signs of the gaps select. Surplus entries are not read.
+Branch: TypeAlias = Callable[[Sequence[mpq], Sequence[Entry]], Entry]
 
 _REACH = 8  # how many neurons deep the search for t goes
 
 
-class Gated(NamedTuple):
+class Glued(NamedTuple):
     """``known + sum(weight * relu(argument))``, over kinks that have no neuron yet."""
 
     known: Entry
     kinks: list[tuple[Entry, mpq]]
 
 
-def gated(tracer: Tracer, gaps: Sequence[Entry], level: Level, factor: Entry) -> Gated:
-    """``level(gaps) * factor``. For t, try the first gap, then what its last neuron reads, ..."""
+def glued(
+    tracer: Tracer, gaps: Sequence[Entry], values: Sequence[Entry], branch: Branch
+) -> Glued | None:
+    """The choice, or None. For t, try the first gap, then what its last neuron reads, and so on."""
     forms = list(map(_form, gaps))
     variable = next((form for form in forms if form.terms), None)
     if variable is None:
-        return Gated(factor * mpq(level([form.bias for form in forms])), [])
+        return Glued(branch([form.bias for form in forms], values), [])
     for _ in range(_REACH):
-        line = _Line(tracer, variable)
-        functions = [line.function(form, _REACH) for form in (_form(factor), *forms)]
-        found = [function for function in functions if function is not None]
-        product = _product(found[0], found[1:], level) if found == functions else None
-        if product is not None:
-            return line.written(product)
+        if found := _glued_along(_Line(tracer, variable), forms, values, branch):
+            return found
         variable = tracer.relu_argument(max(variable.terms))
         if variable is None or not variable.terms:
             break
-    raise InputError(
-        "its two branches are not seen to agree where the condition changes, "
-        "and only continuous networks can be analysed"
-    )
+    return None
 
 
 def _form(entry: Entry) -> Affine:
     return entry if isinstance(entry, Affine) else Affine({}, entry)
 
 
-def _product(
-    factor: PiecewiseLinear, gaps: list[PiecewiseLinear], level: Level
-) -> PiecewiseLinear | None:
-    """``level(gaps) * factor``, or None if it jumps."""
-    roots = {end for gap in gaps for zeros in gap.zeros() for end in zeros if end is not None}
-    points = sorted({*roots, *factor.breakpoints}) or [ZERO]
-    between = [points[0] - 1, *((a + b) / 2 for a, b in pairwise(points)), points[-1] + 1]
-
-    def level_at(t: mpq) -> mpq:
-        return mpq(level([gap(t) for gap in gaps]))
-
-    levels = list(map(level_at, between))
-    for point, (before, after) in zip(points, pairwise(levels), strict=True):
-        if factor(point) and not before == level_at(point) == after:
+def _glued_along(
+    line: "_Line", gaps: list[Affine], values: Sequence[Entry], branch: Branch
+) -> Glued | None:
+    signs = line.functions(gaps)
+    if signs is None:
+        return None
+    ends = {end for gap in signs for zeros in gap.zeros() for end in zeros}
+    roots = sorted(end for end in ends if end is not None) or [ZERO]
+    # The roots cut the line into cells: an open interval, a root, an open interval, and so on.
+    samples = [roots[0] - 1]
+    for root, following in pairwise([*roots, roots[-1] + 2]):
+        samples += [root, (root + following) / 2]
+    branches = [branch([gap(t) for gap in signs], values) for t in samples]
+    cells = line.functions([_form(each - branches[0]) for each in branches])
+    if cells is None:
+        return None
+    for k, root in enumerate(roots):
+        if len({cell(root) for cell in cells[2 * k : 2 * k + 3]}) > 1:
             return None
-    return PiecewiseLinear.through(
-        [(point, level_at(point) * factor(point)) for point in points],
-        levels[0] * factor.slopes[0],
-        levels[-1] * factor.slopes[-1],
-    )
+    points = sorted({*roots, *(point for cell in cells for point in cell.breakpoints)})
+    corners = [(t, cells[2 * bisect_left(roots, t)](t)) for t in points]
+    known, kinks = line.written(PiecewiseLinear.through(corners, 0, cells[-1].slopes[-1]))
+    return Glued(branches[0] + known, kinks)
 
 
 class _Line:
@@ -83,7 +82,11 @@ class _Line:
         self._tracer, self._t = tracer, t
         self._neurons: dict[int, PiecewiseLinear | None] = {}
 
-    def function(self, form: Affine, reach: int) -> PiecewiseLinear | None:
+    def functions(self, forms: list[Affine]) -> list[PiecewiseLinear] | None:
+        found = [function for form in forms if (function := self._function(form, _REACH))]
+        return found if len(found) == len(forms) else None
+
+    def _function(self, form: Affine, reach: int) -> PiecewiseLinear | None:
         """The form as a function of t, if it is a multiple of t plus neurons that are such."""
         first, weight = min(self._t.terms.items())
         slope = form.terms.get(first, ZERO) / weight
@@ -98,11 +101,11 @@ class _Line:
     def _neuron(self, node: int, reach: int) -> PiecewiseLinear | None:
         if node not in self._neurons:
             argument = self._tracer.relu_argument(node)
-            inner = self.function(argument, reach - 1) if argument and reach else None
+            inner = self._function(argument, reach - 1) if argument and reach else None
             self._neurons[node] = None if inner is None else inner.relu()
         return self._neurons[node]
 
-    def written(self, function: PiecewiseLinear) -> Gated:
+    def written(self, function: PiecewiseLinear) -> Glued:
         """A function of t in terms of nodes. A neuron that has just the right kink is reused."""
         reusable = {
             neuron.breakpoints[0]: (node, neuron)
@@ -121,4 +124,4 @@ class _Line:
             first_line = self._t * neuron.slopes[0] + neuron.intercepts[0]
             scale = (right - left) / (neuron.slopes[1] - neuron.slopes[0])
             known += dot([Affine({node: ONE}), first_line], [scale, -scale])
-        return Gated(known, kinks)
+        return Glued(known, kinks)
