@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from checks.commands.common.options import GivenOption, OnOption
 from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 
@@ -14,6 +15,8 @@ def command(
     where: Annotated[
         str | None, typer.Option(metavar="CONDITION", help="Default: each letter is at least 1.")
     ] = None,
+    given: GivenOption = None,
+    on: OnOption = None,
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds of search.")] = 60,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the certificate and a report here.")
@@ -30,7 +33,7 @@ def command(
     from checks.reviewing import review_one
     from theorems.claims.counts import AtMost
 
-    claim = AtMost("bound", family, at_most, where, timeout=timeout)
+    claim = AtMost("bound", family, at_most, where, given=given, on=on, timeout=timeout)
     finding = review_one(claim, timeout, out)
     summary = plain(finding.summary)
     data = {"statement": finding.statement, "summary": summary, "certificates": finding.paths}

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import ClassVar, TypeAlias
@@ -14,16 +13,18 @@ from typing import ClassVar, TypeAlias
 from graphs.convert import Graph, from_graph
 from graphs.disk import PathLike
 from graphs.errors import InputError
-from graphs.formats.files import names_a_file, read_architecture
+from graphs.formats.files import names_a_file
 from graphs.functions.evaluate import output_function
 from graphs.network import Network
 from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
+from theorems.claims import conditioned
 from theorems.language.families import Family, full_condition, refuse_stray_letters
 from theorems.language.proofs import Theorem, Witness
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, CountKind
 from theorems.language.terms import ONE, TRUE, Condition, Number, Term, letters_of
 from theorems.language.values import Values, holds, latex
+from theorems.provers.conditions.reading import read_declared
 from theorems.provers.counting import lower, outcomes, pictures, upper
 from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, searched_bound
 from theorems.provers.counting.cases import Splitter
@@ -49,6 +50,8 @@ class CountClaim(Claim):
     pieces: str | int | Term
     where: str | Condition | None = None
     _: KW_ONLY
+    given: object = None
+    on: object = None
     timeout: float = 30
 
     KIND: ClassVar[CountKind]
@@ -70,23 +73,34 @@ class CountClaim(Claim):
         return Range(family, full_condition(where, [family], pieces), (pieces,))
 
     def statement(self) -> Count:
+        return self._statement
+
+    @cached_property
+    def _statement(self) -> Count:
         pieces = formula(self.pieces)
         if self.scope:
-            return self.scope.statement(self.KIND, pieces)
+            free = self.scope.statement(self.KIND, pieces)
+            return conditioned.restricted(free, self.scope, self.given, self.on)
         if self.where not in (None, "") or not isinstance(pieces, Number):
             raise InputError("a claim about one graph takes a whole number of pieces, and no where")
-        if isinstance(self.architecture, str | os.PathLike):
-            return Count(self.KIND, read_architecture(self.architecture), pieces)
-        return Count(self.KIND, from_graph(self.architecture, free=True), pieces)
+        network, declared = read_declared(self.architecture)
+        free = Count(self.KIND, network, pieces)
+        return conditioned.restricted(free, None, [*declared, self.given], self.on)
 
     def words(self) -> str:
         stated = self.statement()
         name = stated.family if self.scope else "the given graph"
         when = "" if stated.where == TRUE else f", whenever ${latex(stated.where)}$"
-        return self.text or self.WORDS.format(name, latex(stated.pieces)) + when + "."
+        side = conditioned.side_words(stated)
+        return self.text or self.WORDS.format(name, latex(stated.pieces)) + side + when + "."
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         inquiry, claimed = inquiry.within(self.timeout), self.statement()
+        if claimed.given or claimed.on:
+            yield outcomes.ill_posed(claimed, self.scope.flaws if self.scope else [])
+            free = replace(self, given=None, on=None).evidence
+            yield from conditioned.rounds(claimed, self.scope, free, inquiry)
+            return
         if not (scope := self.scope):
             yield outcomes.on_graph(claimed, self.architecture, inquiry)
             return
@@ -171,7 +185,8 @@ class AtMost(CountClaim):
     """No network of the architecture or family has more than ``pieces`` pieces.
 
     The claim covers all whole numbers that meet ``where``. A letter that ``where`` does not
-    mention is at least 1. ``timeout`` limits the seconds of search.
+    mention is at least 1. ``timeout`` limits the seconds of search. With ``given`` it is about the
+    networks that meet that side condition, and with ``on=(low, high)`` about that interval.
     """
 
     KIND: ClassVar[CountKind] = "at-most"
@@ -214,6 +229,8 @@ class Attains(CountClaim):
     def check(self) -> None:
         super().check()
         refuse_stray_letters(condition(self.constructed_for), letters_of(self.statement().where))
+        if self.repair is not None and (self.statement().given or self.statement().on):
+            raise InputError("repair cannot go with given or on: state it as a claim of its own")
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         return super().evidence(inquiry.knowing(self._constructed()))
@@ -254,6 +271,13 @@ class Attains(CountClaim):
         return [(member, pieces) for member, pieces in promises if pieces <= LARGEST_REPLAY]
 
     def replays(self) -> list[Evidence]:
+        if (claimed := self.statement()).given or claimed.on:
+            return [
+                conditioned.replay(
+                    claimed, member, promised, _built(self.construction, member.values)
+                )
+                for member, promised in self._replayed()
+            ]
         attempts = []
         for member, promised in self._replayed():
             printed = _built(self.construction, member.values)

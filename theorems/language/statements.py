@@ -30,9 +30,9 @@ class Statement(Record):
         return {"kind": self.KIND, **super().json()}
 
 
-def _with_names(architecture: Family | Network, given: str | None) -> Json:
+def _with_names(architecture: Family | Network, conditioned: object) -> Json:
     """A side condition may name parameters, so with one a graph keeps their names."""
-    if given and isinstance(architecture, Network):
+    if conditioned and isinstance(architecture, Network):
         return {"architecture": to_node_link(architecture, named=True)}
     return {}
 
@@ -65,7 +65,9 @@ class Count(Statement):
     def read(cls, data: Json) -> Count:
         """A count without side conditions, as the search and the records give it."""
         stated = data["architecture"]
-        architecture = Family.parse(stated) if isinstance(stated, str) else from_node_link(stated)
+        architecture = (
+            Family.parse(stated) if isinstance(stated, str) else from_node_link(stated, free=True)
+        )
         return cls(
             data["kind"], architecture, formula(data["pieces"]), condition(data.get("where"))
         )
@@ -84,7 +86,7 @@ class Count(Statement):
 
     def json(self) -> Json:
         whole = {"pieces": self.number} if isinstance(self.pieces, Number) else {}
-        return Record.json(self) | whole | _with_names(self.architecture, self.given)
+        return Record.json(self) | whole | _with_names(self.architecture, self.given or self.on)
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,11 @@ from the leaves of the tree.
 from __future__ import annotations
 
 import logging
-import math
 import os
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,7 +39,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FIRST_TURN = 1.5  # seconds. Each turn is twice as long as the one before.
+ALONE = 1.5  # seconds before the free search starts, in which easy questions end
+HEAD_START = 1.0  # seconds for which a search runs with nothing beside it
+SLICE = 0.5  # seconds of other work between two looks at its workers
+SAVE_EVERY = 2.0  # seconds
 SHARES = {"tree": 4.0, "descent": 1.5, "walk": 1.0, "annealing": 1.0}
 DELAYS = {"tree": 0.0, "descent": 1.5, "walk": 0.0, "annealing": 0.5}  # easy questions end sooner
 CHECKING_SHARE = 0.4  # the time to verify a tree, over the time that it took to find
@@ -121,60 +120,61 @@ def settle(problem: Problem, target: int | None, settings: Settings) -> Interval
     """As `narrow`, for any problem. If no network meets the condition, the bound is 0 pieces."""
     if isinstance(problem, Regional):
         return narrow_regions(problem, target, settings)
-    if not isinstance(problem, Conditioned) and not suits_signs(problem.network):
-        return narrow(problem, target, settings)
-    with tempfile.TemporaryDirectory() as folder:
-        state = Path(folder) / "free.checkpoint"
-        if isinstance(problem, Conditioned):
-            return _Search(problem, target, settings, state).run()
-        return _with_signs(
-            problem, target, replace(settings, checkpoint=settings.checkpoint or state)
-        )
+    if isinstance(problem, Conditioned):
+        return _Search(problem, target, settings).run()
+    if suits_signs(problem.network):
+        return _with_signs(problem, target, settings)
+    return narrow(problem, target, settings)
 
 
-def _turns() -> Iterator[float]:
-    return (FIRST_TURN * 2 ** min(turn, 6) for turn in count())
+class _Enough(Exception):
+    """Ends a search from within its report of progress."""
+
+    def __init__(self, best: Interval) -> None:
+        self.best = best
 
 
-@contextmanager
-def _unannounced() -> Iterator[None]:
-    """Going on from the last turn's checkpoint is no news."""
-    driver_log = logging.getLogger(narrow.__module__)
-    level = driver_log.level
-    driver_log.setLevel(logging.WARNING)
+def _narrow_beside(
+    other_work: Callable[[Progress], Interval | None],
+    problem: Problem,
+    target: int | None,
+    settings: Settings,
+) -> Interval:
+    """`narrow`, with other work done here while its workers run. An interval from that ends it."""
+    start = time.monotonic() + HEAD_START
+
+    def report(progress: Progress) -> None:
+        if time.monotonic() >= start and (best := other_work(progress)):
+            raise _Enough(best)
+
     try:
-        yield
-    finally:
-        driver_log.setLevel(level)
+        return narrow(problem, target, replace(settings, report=report))
+    except _Enough as enough:
+        return enough.best
 
 
 def _with_signs(problem: Problem, target: int | None, settings: Settings) -> Interval:
-    """The usual search and a tree of signs, in turns."""
-    deadline, turns = time.monotonic() + settings.timeout, _turns()
-    found = narrow(problem, target, replace(settings, timeout=min(next(turns), settings.timeout)))
-    witnesses = Witnesses(Constrained(problem.network, NO_CONDITION), settings.seed)
-    tree = SignTree(witnesses.constrained, 0, witnesses.offer_model)
-    tree.deadline, steps = deadline - CHECKING_SHARE * settings.timeout / 2, tree.steps()
+    """The usual search, with a tree of signs beside it."""
+    tree = SignTree(Constrained(problem.network, NO_CONDITION), 0, lambda _model: None)
+    tree.deadline = time.monotonic() + settings.timeout / (1 + CHECKING_SHARE)
+    steps = tree.steps()
 
-    def is_open() -> bool:
-        wanted = target or found.lower + 1
-        return found.lower < wanted <= found.upper and time.monotonic() < deadline
-
-    while is_open():
-        seconds = next(turns)
-        stop = min(time.monotonic() + seconds, tree.deadline)
-        tree.aim(target - 1 if target else found.lower)
+    def grow(progress: Progress) -> Interval | None:
+        if settings.report:
+            settings.report(progress)
+        tree.aim(target - 1 if target else progress.lower)
+        stop = min(time.monotonic() + SLICE, tree.deadline)
         while not tree.stuck and not tree.proof() and time.monotonic() < stop:
             next(steps)
-        if proof := tree.proof():
-            bound = problem.theorem("at-most", tree.pieces, proof)
+        if not (proof := tree.proof()) or not (best := progress.best) or not best.witness:
+            return None
+        bound = problem.theorem("at-most", tree.pieces, proof)
+        for theorem in (bound, problem.attains(best.lower, best.witness)):
             if settings.verify:
-                settings.verify(certificate(bound))
-            return found._replace(upper=tree.pieces, bound=bound)
-        if (left := deadline - time.monotonic()) > 0:
-            with _unannounced():
-                found = narrow(problem, target, replace(settings, timeout=min(seconds, left)))
-    return found
+                settings.verify(certificate(theorem))
+        return best._replace(upper=tree.pieces, bound=bound)
+
+    return _narrow_beside(grow, problem, target, settings)
 
 
 def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
@@ -185,16 +185,17 @@ def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
 
 
 class _Search:
-    """The search of the free problem keeps its own state, in the file ``free_state``."""
+    """The methods that use the condition run in this process, and the free search in workers."""
 
-    def __init__(
-        self, problem: Conditioned, target: int | None, settings: Settings, free_state: Path
-    ) -> None:
+    def __init__(self, problem: Conditioned, target: int | None, settings: Settings) -> None:
         self.problem, self.target, self.settings = problem, target, settings
         self.deadline = time.monotonic() + settings.timeout
         stated = problem.constrained.stated
         self.subject = {"architecture": problem.stated, "pieces": target, **stated}
-        self.free_state, self.free_lower, self.free_upper = free_state, 1, math.inf
+        self.free_state = settings.checkpoint and settings.checkpoint.with_suffix(
+            ".free.checkpoint"
+        )
+        self.free_lower, self.next_save = 1, 0.0
         self.start_afresh()
         if settings.checkpoint and settings.checkpoint.exists():
             self.resume(settings.checkpoint)
@@ -231,14 +232,14 @@ class _Search:
         return theorem
 
     def run(self) -> Interval:
-        for seconds in _turns():
-            self.work(seconds)
-            self.search_free(seconds)
-            if self.answered():
-                break
+        self.work(ALONE)
+        if not self.answered() and self.left() > 0:
+            self.search_free()
+        self.work(self.left())
+        if not self.answered():
             self.save()
-            if self.left() <= 0:
-                break
+        elif self.free_state:
+            self.free_state.unlink(missing_ok=True)
         lower, values = self.witnesses.pieces, self.witnesses.best
         witness = None if values is None else assign(self.problem.network, values)
         if witness is not None:
@@ -262,6 +263,8 @@ class _Search:
             if name == "tree" and (proof := self.tree.proof()):
                 self.methods.pop(name, None)
                 self.take_bound(self.problem.theorem("at-most", self.tree.pieces, proof))
+            if started >= self.next_save:
+                self.save()
             if self.settings.report:
                 self.settings.report(Progress(self.witnesses.pieces, self.upper, 0.0))
 
@@ -297,24 +300,30 @@ class _Search:
                 raise
             self.distrust(f"its proofs do not hold ({error})")
 
-    def search_free(self, seconds: float) -> None:
-        """Search the free problem, for its bound and for a network to adapt."""
-        of_use = self.free_lower < min(self.free_upper, self.upper, self.target or self.upper)
-        if not of_use or self.answered() or self.left() <= 0:
-            return
-        timeout = max(min(seconds, self.left()), 1e-3)
+    def search_free(self) -> None:
+        """Search the free problem, for its bound and for networks to adapt, while that can help."""
+
+        def meanwhile(progress: Progress) -> Interval | None:
+            assert progress.best
+            self.take_free(progress.best)
+            self.work(SLICE)
+            of_use = progress.lower < min(self.upper, self.target or self.upper)
+            return None if of_use and not self.answered() else progress.best
+
         verify = self.settings.verify and partial(_as_carried, self.problem, self.settings.verify)
+        seconds = max(self.left(), 1e-3)
         settings = replace(
-            self.settings, timeout=timeout, checkpoint=self.free_state, verify=verify, report=None
+            self.settings, timeout=seconds, checkpoint=self.free_state, verify=verify
         )
-        with _unannounced():
-            found = narrow(self.problem.free, self.target, settings)
-        self.free_lower, self.free_upper = found.lower, found.upper
+        self.take_free(_narrow_beside(meanwhile, self.problem.free, self.target, settings))
+
+    def take_free(self, found: Interval) -> None:
         self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)
-        assert found.witness is not None
-        for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):
-            if self.answered() or self.left() <= 0:
-                break
+        if found.witness and found.lower > max(self.free_lower, self.witnesses.pieces):
+            self.free_lower = found.lower
+            for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):
+                if self.answered() or self.left() <= 0:
+                    break
 
     def save(self) -> None:
         if self.settings.checkpoint:
@@ -323,9 +332,9 @@ class _Search:
                 "witness": None if best is None else [str(best[free]) for free in parameters],
                 "bound": [self.upper, self.bound["proof"]],
                 "tree": [self.tree.pieces, self.tree.top],
-                "free": self.free_state.read_text() if self.free_state.exists() else None,
             }
             checkpoint.write_state(self.settings.checkpoint, self.subject, state)
+            self.next_save = time.monotonic() + SAVE_EVERY
 
     def resume(self, path: Path) -> None:
         try:
@@ -339,14 +348,12 @@ class _Search:
             log.info("going on from %s", path)
             self.resumed = True
 
-    def restore(self, witness: Json, bound: Json, tree: Json, free: str | None) -> None:
+    def restore(self, witness: Json, bound: Json, tree: Json) -> None:
         if witness is not None:
             parameters = self.problem.constrained.parameters
             self.witnesses.offer(dict(zip(parameters, map(rational, witness), strict=True)))
         self.bound = self.verified(self.problem.theorem("at-most", int(bound[0]), bound[1]))
         self.tree.pieces, self.tree.top = int(tree[0]), dict(tree[1])
-        if free is not None:
-            self.free_state.write_text(free)
 
     def distrust(self, reason: str) -> None:
         assert self.settings.checkpoint

@@ -40,6 +40,7 @@ class Progress(NamedTuple):
     lower: int
     upper: int
     closed: float
+    best: Interval | None = None
 
 
 class Interval(NamedTuple):
@@ -227,7 +228,8 @@ class _Driver:
     def progress(self) -> Progress:
         top = self.agenda.top
         closed = top.trees[0].share_closed() if top.trees else 1.0
-        return Progress(top.lower, pieces_of(self.checked), closed)
+        best = Interval(top.lower, top.witness, pieces_of(self.checked), self.checked)
+        return Progress(best.lower, best.upper, closed, best)
 
     def save(self) -> None:
         if self.settings.checkpoint:

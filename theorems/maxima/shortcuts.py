@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from graphs.activations import RELU
 from graphs.architecture import Architecture
 from theorems.maxima.problem import Json, Problem, layers_of, pieces_of, stating
 from theorems.provers.bounds import piece_bound
@@ -10,7 +11,22 @@ Known = Mapping[Architecture, Json]
 
 
 def from_the_graph(problem: Problem) -> Json:
+    if problem.architecture and problem.architecture.activation != RELU:
+        return _by_whole_neurons(problem, problem.architecture)
     return problem.theorem("at-most", piece_bound(problem.network), {"rule": "forms"})
+
+
+def _by_whole_neurons(problem: Problem, named: Architecture) -> Json:
+    """An activation bends less often than the ReLUs that spell it out can switch."""
+    from theorems.language.families import Family
+    from theorems.language.terms import TRUE
+    from theorems.language.values import value
+    from theorems.provers.counting import upper
+    from theorems.provers.counting.ranges import Range
+
+    theorems = [bound.theorem for bound in upper.bounds(Range(Family.of(named), TRUE))]
+    counts = [(int(value(each.statement.pieces, {})), each.proof.json()) for each in theorems]
+    return problem.theorem("at-most", *min(counts, key=lambda count: count[0]))
 
 
 def best_shortcut(problem: Problem, known: Known) -> Json:
@@ -20,7 +36,7 @@ def best_shortcut(problem: Problem, known: Known) -> Json:
         theorems += [known[named]] if named in known else []
         pieces, lemmas = _best_product(named, known)
         theorems.append(problem.theorem("at-most", pieces, {"rule": "product", "lemmas": lemmas}))
-        if {*named.widths, *named.chains} == {2}:
+        if {*named.widths, *named.chains} == {2} and named.activation == RELU:
             theorems.append(_linked_pairs(problem, len(named.widths)))
     return min(theorems, key=pieces_of)
 

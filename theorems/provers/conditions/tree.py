@@ -210,11 +210,12 @@ class SignTree:
         return declared + smt.assertions(known) + at.script + smt.assertions(facts)
 
     def _maybe_whole(self, term: str) -> str:
-        """All that z3's theory of the reals is told of ``integer``: small gaps are empty."""
+        """All that z3's theory of the reals is told of ``integer``: where it holds near 0."""
         flag = self._integers.setdefault(term, f"i{len(self._integers)}")
         sizes = range(-self._whole, self._whole)
         gaps = (f"(not (< {smt.literal(n)} {term} {smt.literal(n + 1)}))" for n in sizes)
-        return smt.all_of([flag, *gaps])
+        small = (f"(= {term} {smt.literal(n)})" for n in sizes)
+        return smt.any_of([*small, smt.all_of([flag, *gaps])])
 
     def _ask(self, session: Session, names: list[str]) -> Answer:
         """z3's times are heavy-tailed, so several of its methods take turns."""
