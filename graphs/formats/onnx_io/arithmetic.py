@@ -9,6 +9,7 @@ import numpy as np
 
 from graphs.errors import InputError
 from graphs.formats.onnx_io.call import Call, Operator, Result, is_integral
+from graphs.formats.onnx_io.constants import inexact
 from graphs.formats.tracing import conditions, layers
 from graphs.formats.tracing.affine import Tensor
 from graphs.formats.tracing.tracer import Tracer
@@ -116,6 +117,12 @@ def _thresholded_relu(call: Call) -> Result:
     return conditions.where_greater(call.tracer, call[0], call.get("alpha", 1), call[0], 0)
 
 
+def _power(call: Call) -> Tensor:
+    if call.is_constant():
+        return inexact(np.power, 2, call)
+    return layers.power(call.tracer, call[0], call.rounded(1))
+
+
 def _scaler(call: Call) -> Tensor:
     centred = call.tracer.apply(sub, call[0], call.get("offset", 0))
     return call.tracer.apply(mul, centred, call.get("scale", 1))
@@ -149,6 +156,7 @@ ARITHMETIC_OPERATORS: dict[str, Operator] = {
     "Mul": partial(_of_masks_too, mul),
     "Neg": lambda call: call.tracer.apply(mul, call[0], -1),
     "PRelu": _prelu,
+    "Pow": _power,
     "Relu": lambda call: call.tracer.relu(call[0]),
     "Sub": partial(_of_masks_too, sub),
     "Sum": _sum,

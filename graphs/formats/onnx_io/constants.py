@@ -71,7 +71,7 @@ def entrywise(function: Callable[..., Any], arity: int, call: Call) -> Tensor:
     return np.asarray(function(*operands))
 
 
-def _inexact(function: Callable[..., Any], arity: int, call: Call) -> Tensor:
+def inexact(function: Callable[..., Any], arity: int, call: Call) -> Tensor:
     result = entrywise(function, arity, call).astype(call.value(0).dtype)
     if not is_integral(result):
         call.tracer.notes.add(
@@ -92,7 +92,7 @@ def _reduction(function: Callable[..., Any], call: Call) -> Callable[[Tensor], A
 
 
 def _norm(call: Call) -> Tensor:
-    return _inexact(lambda x: np.sqrt(_reduction(np.sum, call)(x * x)), 1, call)
+    return inexact(lambda x: np.sqrt(_reduction(np.sum, call)(x * x)), 1, call)
 
 
 # Each needs operands that do not depend on the input.
@@ -100,14 +100,13 @@ CONSTANT_OPERATORS: dict[str, Operator] = {
     "Ceil": partial(entrywise, np.ceil, 1),
     "Constant": _constant,
     "ConstantOfShape": _constant_of_shape,
-    "Exp": partial(_inexact, np.exp, 1),
+    "Exp": partial(inexact, np.exp, 1),
     "Floor": partial(entrywise, np.floor, 1),
     "Mod": _mod,
-    "Pow": partial(_inexact, np.power, 2),
     "Range": _range,
-    "Reciprocal": partial(_inexact, np.reciprocal, 1),
+    "Reciprocal": partial(inexact, np.reciprocal, 1),
     "ReduceL2": _norm,
     "ReduceProd": lambda call: entrywise(_reduction(np.prod, call), 1, call),
     "Round": partial(entrywise, np.rint, 1),
-    "Sqrt": partial(_inexact, np.sqrt, 1),
+    "Sqrt": partial(inexact, np.sqrt, 1),
 }

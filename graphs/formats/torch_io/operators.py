@@ -208,6 +208,7 @@ ARITHMETIC: dict[str, Callable[..., "Tensor | list[Tensor]"]] = {
     "minimum": layers.minimum,
     "mm": Tracer.matmul,
     "neg": lambda tracer, x: tracer.apply(mul, x, -1),
+    "pow": layers.power,
     "prelu": _prelu,
     "relu": Tracer.relu,
     "rrelu_with_noise_functional": _randomized_relu,

@@ -70,6 +70,13 @@ def _exact_entries(mixed: Tensor) -> Tensor:
     return tensor_of((exact(entry).item() for entry in mixed.flat), mixed.shape)
 
 
+def power(tracer: Tracer, x: Tensor, exponent: Any) -> Tensor:
+    """``x ** 1``, which is how a norm or a pooling of order 1 is written."""
+    if np.any(np.asarray(exponent) != 1):
+        raise InputError("only the power 1 of the input is piecewise linear")
+    return tracer.apply(mul, x, exponent)
+
+
 def batch_norm(tracer: Tracer, x: Tensor, statistics: Sequence[Any], epsilon: float) -> Tensor:
     """Normalise along axis 1 by ``statistics``: scale, shift, mean and variance."""
     scale, shift, mean, variance = (

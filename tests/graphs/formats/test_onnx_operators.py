@@ -172,6 +172,7 @@ CASES = {
     "jump-in-an-unused-branch": ([9], 16, _jump_in_an_unused_branch),
     "scatter-elements": ([2], 13, lambda m: m.ScatterElements(floats(4), ints(3, -3), "x")),
     "scatter-add": ([3], 16, lambda m: m.ScatterElements("x", ints(1, 1, 0), "x", reduction="add")),
+    "first-power": ([3], 13, lambda m: m.Pow("x", f32([[1], [1]]))),
     "tent": ([9], 16, _tent),
     "slope-from-a-mask": ([9], 16, _slope_from_a_mask),
     "sign": ([9], 13, lambda m: m.Mul(m.Sign("x"), m.Relu(m.Sub(m.Abs("x"), f32(0.5))))),
