@@ -132,7 +132,7 @@ class CountClaim(Claim):
                 if scope.letters and (left := inquiry.seconds_left(seconds)):
                     yield from self._each_offered(self.searched_arguments(goal, depth, left))
             yield tried(seconds, min(deepest - 1, 2))
-            if turn == 0 and (answer := trials.distant_counterexample()):
+            if turn == 0 and (answer := trials.against_the_bounds()):
                 yield [outcomes.refutation(trials, answer)]
             if turn < PASSES_BY_CASES:
                 yield by_cases(seconds, deepest)

@@ -2,43 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass
-from itertools import cycle, islice
-from random import Random
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 
-from gmpy2 import mpq
-
-from graphs.architecture import Architecture
-from graphs.assign import assign
 from graphs.errors import InputError
-from graphs.functions.evaluate import output_function
-from graphs.functions.pwl import LINE
-from theorems.claim import Claim, Evidence, Inquiry, Rounds
+from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
 from theorems.claims.holds import Holds
-from theorems.exhibits import Exhibit, Plot
-from theorems.language.encoding import Json
+from theorems.exhibits import Exhibit
 from theorems.language.families import Family, full_condition, refuse_stray_letters
-from theorems.language.proofs import BySolver, Proof, Recorded
+from theorems.language.proofs import BySolver
 from theorems.language.reading import condition, formula
-from theorems.language.statements import Denial, Inclusion, Universality
-from theorems.language.terms import TRUE, Condition, Letter, Number, Term, letters_of
-from theorems.language.values import Values
-from theorems.provers.counting.ranges import candidates
-from theorems.provers.representation import gadgets
-from theorems.provers.representation.answer import Question, decide
+from theorems.language.statements import Inclusion, Statement, Universality
+from theorems.language.terms import ONE, TRUE, Condition, Letter, Term, letters_of
+from theorems.provers.counting.goals import Argument
+from theorems.provers.counting.outcomes import ill_posed
+from theorems.provers.counting.ranges import Range
+from theorems.provers.inclusions import escapes
+from theorems.provers.inclusions.including import Including, universal_arguments
 
-SIZES_TRIED = 4
-SECONDS_A_TRY = 1
-MAX_GROUP = 8  # neurons that the verifier takes in one gadget
+SECONDS_A_SEARCH = 3
+
+
+def _offered(
+    stated: Statement, arguments: Iterable[Argument], exhibits: tuple[Exhibit, ...]
+) -> Rounds:
+    return ([Evidence(stated, proof, words, exhibits)] for proof, words, _ in arguments)
 
 
 @dataclass(frozen=True)
 class Universal(Claim):
     """The family computes every continuous function of so many pieces on a bounded interval.
 
-    With ``line``, on the whole line. It is proved from one layer for each piece:
+    With ``line``, on the whole line. ``timeout`` limits the seconds of search for a counterexample:
 
         Universal("narrow", "feedforward:3,layers=2*n", pieces="n + 1", line=True)
     """
@@ -49,9 +44,16 @@ class Universal(Claim):
     _: KW_ONLY
     line: bool = False
     exhibits: tuple[Exhibit, ...] = ()
+    timeout: float = 30
+
+    def check(self) -> None:
+        check_timeout(self.timeout)
+        self.statement()
 
     def statement(self) -> Universality:
         family, pieces = Family.parse(self.architecture), formula(self.pieces)
+        if family.inputs != ONE:
+            raise InputError("the pieces of a function are counted for one input")
         where = full_condition(condition(self.where), [family], pieces)
         # A letter that is itself a size is at least 1 without saying.
         bare = all(Letter(name) in (family.tail, family.layers) for name in where.letters())
@@ -64,36 +66,28 @@ class Universal(Claim):
         return self.text or default
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
-        width = self.statement().architecture.tail
-        if isinstance(width, Number) and 2 <= width.value <= MAX_GROUP:
-            inquiry.account.tried.append("one layer for each piece")
-            words = (
-                "By induction over the layers, for all real breakpoints and slopes. Each layer has "
-                "one neuron for the next hinge and one for the sum of the hinges so far. Where a "
-                "sum would fall below 0 it is cut off, always at one point $z$ far to the right, "
-                "and the last layer's hinge at $z$ takes the cuts back. So $n - 1$ breakpoints "
-                "need $n$ layers, on the whole line and hence on any interval."
-            )
-            proof = Recorded(gadgets.sweep(width.value))
-            yield [Evidence(self.statement(), proof, words, self.exhibits)]
-
-
-@dataclass(frozen=True)
-class Escape(Proof):
-    """At the values, a network of ``architecture`` has a function that ``lemma`` rules out."""
-
-    RULE = "escape"
-    values: Values
-    architecture: Architecture
-    lemma: Json
+        stated, inquiry = self.statement(), inquiry.within(self.timeout)
+        where = full_condition(stated.where, [stated.architecture], stated.pieces)
+        scope = Range(stated.architecture, where, (stated.pieces,))
+        yield ill_posed(stated, scope.flaws)
+        inquiry.account.tried += [
+            "a hinge for each breakpoint",
+            "bounds on the pieces, and a few functions of small sizes, as counterexamples",
+        ]
+        yield from _offered(
+            stated, universal_arguments(replace(stated, where=where)), self.exhibits
+        )
+        yield escapes.by_too_few_pieces(stated, scope, inquiry, 0)
+        yield escapes.by_awkward_functions(stated, scope, inquiry)
+        yield escapes.by_too_few_pieces(stated, scope, inquiry, SECONDS_A_SEARCH)
 
 
 @dataclass(frozen=True)
 class Includes(Claim):
     """Every network of ``architecture`` has the same function as one of ``into``.
 
-    A proof is sought where the two differ in their links only, and a counterexample among
-    ``tries`` small random networks. ``when`` is a condition on the first neurons relu(a1*x + b1),
+    A counterexample is sought among networks of many pieces and ``tries`` small random ones, for
+    up to ``timeout`` seconds. ``when`` is a condition on the first neurons relu(a1*x + b1),
     relu(a2*x + b2) and relu(a3*x + b3). In ``into``, only the first ``pairs`` pairs of the first
     layer are linked, and each layer stands ``repeat`` times. ``printed`` is what the source's own
     formulas promise.
@@ -112,6 +106,11 @@ class Includes(Claim):
     tries: int = 40
     exhibits: tuple[Exhibit, ...] = ()
     printed: Sequence[Holds] = ()
+    timeout: float = 60
+
+    def check(self) -> None:
+        check_timeout(self.timeout)
+        self.statement()
 
     def statement(self) -> Inclusion:
         inner, outer = Family.parse(self.architecture), Family.parse(self.into)
@@ -134,63 +133,19 @@ class Includes(Claim):
         return [Evidence(each.statement(), BySolver(), each.words()) for each in self.printed]
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
-        inquiry.account.tried.append("adding or removing links, neuron by neuron")
-        attempts = self._unlinking() if self.repeat else self._linking()
-        for proof, words in attempts:
-            yield [Evidence(self.statement(), Recorded(proof), words, self.exhibits)]
-        if (self.when, self.pairs, self.repeat) == (None, None, None):
-            inquiry.account.tried.append(f"{self.tries} small random networks as counterexamples")
-            yield self._counterexample(inquiry)
-
-    def _counterexample(self, inquiry: Inquiry) -> list[Evidence]:
-        """Try random networks of the smallest sizes, until one is shown not to be represented."""
-        chance = Random(0)
-        for values, inner, outer in islice(cycle(self._smallest()), self.tries):
-            if not (seconds := inquiry.seconds_left(SECONDS_A_TRY)):
-                inquiry.account.ran_out_of_time = True
-                break
-            template = inner.network()
-            drawn = {free: mpq(chance.randint(-9, 9)) for free in template.free_parameters()}
-            network = assign(template, drawn)
-            outcome = decide(Question.read(network, str(outer), LINE), seconds)
-            if outcome.result == "impossible":
-                proof = Escape(values, inner, outcome.theorem)
-                words = f"A network of {inner} has no equal in {outer}: {outcome.reason}."
-                plot = Plot("The counterexample", {str(inner): output_function(network)})
-                return [Evidence(Denial(self.statement()), proof, words, (plot,), witness=network)]
-        return []
-
-    def _smallest(self) -> list[tuple[Values, Architecture, Architecture]]:
-        stated, sizes = self.statement(), []
-        for values in candidates(stated.architecture, stated.where) if self.tries else ():
-            with suppress(InputError):
-                sizes.append((values, stated.architecture.at(values), stated.into.at(values)))
-        small = [s for s in sizes if s[1].inputs == s[2].inputs == 1 and sum(s[2].widths) <= 50]
-        return sorted(small, key=lambda size: sum(size[1].widths))[:SIZES_TRIED]
-
-    def _unlinking(self) -> Iterator[tuple[Json, str]]:
-        chain, repeat = self.statement().architecture.group(0), self.repeat or 1
-        words = (
-            r"For all real $g$ and all $f \ge 0$, $\sigma(\sigma(g) - f) = \sigma(g - f)$. So "
-            f"{repeat} plain layers do the work of one with chains of {chain}: the first takes "
-            "the ReLU of each sum, and each later one does one link of each chain."
-        )
-        if isinstance(chain, Number) and chain.value <= repeat <= MAX_GROUP:
-            yield gadgets.unlink(chain.value, repeat), words
-
-    def _linking(self) -> Iterator[tuple[Json, str]]:
-        if self.when is not None:
-            words = (
-                "Two cases, by which neuron is on wherever the other is. They are shown to cover "
-                "all real parameters: both signs, both orders of the breakpoints, and ties. In "
-                "each, both old neurons are linear in the linked pair, for all real $x$."
+        stated, inquiry = self.statement(), inquiry.within(self.timeout)
+        including = Including(stated, inquiry)
+        yield ill_posed(stated, including.scope.flaws + Range(stated.into, stated.where).flaws)
+        yield from _offered(stated, including.arguments(), self.exhibits)
+        pairs = [pair for pair in including.pairs if pair.inner.inputs == pair.outer.inputs == 1]
+        if not (including.is_plain and pairs):
+            inquiry.account.out_of_scope.append(
+                "Counterexamples are sought for one input, and without when, pairs or repeat."
             )
-            yield gadgets.link_pairs(2), words
-        proof = gadgets.link_pairs(3)
-        words = (
-            "Among any three plain neurons, two face the same way or one is constant. In each of "
-            f"these {len(proof['cases'])} cases, which cover all real parameters, the three are "
-            "affine in a linked pair and one plain neuron, and the next layer takes up the "
-            "difference. This can be done again while three plain neurons are left."
-        )
-        yield proof, words
+        elif self.tries:
+            inquiry.account.tried.append(
+                f"networks of many pieces, and {self.tries} random ones, as counterexamples"
+            )
+            yield escapes.by_more_pieces(stated, pairs, inquiry, 0)
+            yield escapes.by_random_networks(stated, pairs, inquiry, self.tries)
+            yield escapes.by_more_pieces(stated, pairs, inquiry, SECONDS_A_SEARCH)

@@ -93,7 +93,8 @@ def fits(
     if deeper and not exactly and inner.depth() != outer.depth():
         depths = (inner.depth() <= outer.depth()) & inner.inputs.equals(1)
         yield Fact.SUBSTITUTION
-    yield Holds(depths & inner.inputs.equals(outer.inputs) & a.pieces.equals(b.pieces), scope.fixed)
+    ranks = a.pieces.equals(b.pieces) if exactly else a.pieces <= b.pieces  # a map may repeat
+    yield Holds(depths & inner.inputs.equals(outer.inputs) & ranks, scope.fixed)
     if not letters(inner.runs, outer.runs):
         pairs = dict.fromkeys(zip(inner.layers(), outer.layers(), strict=False))
         for ours, theirs in pairs:

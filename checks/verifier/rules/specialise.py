@@ -15,7 +15,6 @@ from checks.verifier.kernel.statements import (
     Approximates,
     Approximation,
     AtMost,
-    CannotApproximate,
     Includes,
     Instances,
     Measure,

@@ -3,7 +3,7 @@
 The next layer then takes the mixes into its weights. The statement decides what a group is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from checks.verifier.errors import require
@@ -22,11 +22,13 @@ from checks.verifier.formulas.terms import (
 from checks.verifier.formulas.values import whole
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.facts import Fact
-from checks.verifier.kernel.families import Family
+from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Activation, Family, Run
 from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import Includes
 from checks.verifier.rules.fitting import fits
-from checks.verifier.rules.layers import MAX_GROUP, Row, are_mixes, layer, relus
+from checks.verifier.rules.layers import MAX_GROUP, Row, affine, are_mixes, maps_of, neurons
+
+RELU, VALUE = ACTIVATIONS["relu"], Letter("s")
 
 
 @dataclass(frozen=True)
@@ -37,36 +39,90 @@ class Replacement:
     mixes: tuple[Row, ...]
     when: Condition = TRUE
 
+    def replaces(
+        self, old: Sequence[Term], sums: Sequence[Term], activation: Activation
+    ) -> Generator[Obligation, None, int]:
+        """The plain layers, on any sums that meet ``when``, do so. Their width is returned."""
+        require(1 <= len(self.layers) <= MAX_GROUP, f"expected from 1 to {MAX_GROUP} layers")
+        require(len({*map(len, self.layers)}) == 1, "the layers differ in width")
+        new = sums
+        for rows in self.layers:
+            new = neurons(activation, [affine(row, new, ()) for row in rows])
+        yield Holds(are_mixes(old, self.mixes, new, ()), self.when, frozenset(letters(*sums)))
+        return len(new)
 
-def _plain(family: Family, *, extra: int = 0) -> Family:
-    """The feedforward family of the same widths, with so many more neurons for each input."""
-    more = [run.width + family.inputs * extra if extra else run.width for run in family.runs]
-    runs = (replace(run, width=w, chain=ONE) for run, w in zip(family.runs, more, strict=True))
-    return replace(family, kind="feedforward", runs=tuple(runs))
+
+def _new_activation(outer: Family) -> Activation:
+    """The activation of new neurons. A maxout neuron of any higher rank can repeat a map."""
+    activation = outer.activation
+    return ACTIVATIONS["maxout"] if activation.name == "maxout" else activation
 
 
 @dataclass(frozen=True)
 class Substitution(Rule[Includes]):
-    """Plain neurons become linked, chains become plain layers, or neurons carry a stream."""
+    """Old neurons give way to new ones, which the ``cases`` give.
+
+    They make plain neurons linked, or make any neurons plain ones of the outer activation. Further
+    neurons ``carry`` a value s on: a stream past its block, or the output through more layers.
+    """
 
     name = "substitution"
-    accepts = frozenset({"Includes", "feedforward", "linked", "residual", "relu", "where"})
-    accepts |= {"varying", "inputs", "first_layer", "repeat", "pairs"}
+    accepts = frozenset({"Includes", "feedforward", "linked", "residual", "densenet", "where"})
+    accepts |= {*ACTIVATIONS, "varying", "inputs", "first_layer", "repeat", "pairs"}
 
-    cases: tuple[Replacement, ...]
+    cases: tuple[Replacement, ...] = ()
+    carry: Replacement | None = None
 
     def obligations(self, statement: Includes) -> Iterator[Obligation]:
-        require(self.cases, "a replacement is needed")
         yield Fact.SUBSTITUTION
-        kinds = statement.networks.kind, statement.outer.kind
-        if kinds[1] == "linked":
+        family, outer, scope = statement.networks, statement.outer, Scope.of(statement)
+        if outer.kind == "linked":
+            require(self.cases and self.carry is None, "linking takes cases alone")
             yield from self._link_pairs(statement)
             return
-        require(kinds[1] == "feedforward" and statement.pairs is None, "expected plain layers")
-        require(all(case.when == TRUE for case in self.cases), "a case must hold for all sums")
-        yield from (
-            self._carry_stream(statement) if kinds[0] == "residual" else self._unlink(statement)
+        require(statement.pairs is None, "only a linked layer has pairs")
+        depth = 1  # of what one layer becomes
+        if self.cases:
+            family, depth = yield from self._made_plain(family, _new_activation(outer))
+        if statement.repeat != ONE:
+            require(whole(statement.repeat) == depth and self.carry is None, "another repeat")
+        elif depth > 1:
+            require(not varying(family), "layers that vary need a repeat")
+            runs = tuple(replace(run, count=run.count * depth) for run in family.runs)
+            family = replace(family, runs=runs)
+        if KINDS[family.kind].stream and KINDS[outer.kind].keeps:
+            family = replace(family, kind=outer.kind)  # the stream is a mix of all that is kept
+        if self.carry is not None:
+            family = yield from _carrying(self.carry, family, outer, scope)
+        yield from fits(family, outer, scope)
+
+    def _made_plain(
+        self, family: Family, activation: Activation
+    ) -> Generator[Obligation, None, tuple[Family, int]]:
+        """A chain with any sums g1, g2, ... becomes plain layers, a whole multiple as wide.
+
+        A layer's last chain may be short, so there is one case for each length.
+        """
+        longest = max(whole(run.chain) for run in family.runs)
+        require(len(self.cases) == longest <= MAX_GROUP, "expected one case for each length")
+        maps, shapes = maps_of(family.activation), set()
+        require(maps <= MAX_GROUP, "the rank is too large")
+        for length, case in enumerate(self.cases, 1):
+            require(case.when == TRUE, "a case must hold for all sums")
+            sums = [Letter(f"g{j + 1}") for j in range(length * maps)]
+            old = neurons(family.activation, sums, length)
+            width = yield from case.replaces(old, sums, activation)
+            shapes.add((-(-width // length), len(case.layers)))
+        factor, depth = max(shapes)
+        require(all(each == depth for _, each in shapes), "the cases differ in depth")
+        skips = KINDS[family.kind].skips
+        require(depth == 1 or not skips, "a layer with a skip must stay one layer")
+        runs = tuple(
+            Run(run.width if factor == 1 else run.width * factor, ONE, run.count)
+            for run in family.runs
         )
+        kind = family.kind if skips else "feedforward"
+        return replace(family, kind=kind, runs=runs, activation=activation), depth
 
     def _link_pairs(self, statement: Includes) -> Iterator[Obligation]:
         """Any m plain neurons relu(aj * x + bj) can become a linked pair and m - 2 plain ones.
@@ -76,7 +132,8 @@ class Substitution(Rule[Includes]):
         inner, outer, scope = statement.networks, statement.outer, Scope.of(statement)
         first, paired, m = inner.runs[0], outer.runs[0], len(self.cases[0].mixes)
         require(statement.repeat == inner.inputs == ONE, "expected one input, and no repeat")
-        require(inner.kind != "residual" and not varying(first), "expected a plain first layer")
+        require(inner.kind in ("feedforward", "linked"), "expected a network without skips")
+        require(inner.activation == RELU and not varying(first), "expected a first layer of ReLUs")
         require((first.chain, first.count, paired.chain) == (ONE, ONE, term(2)), "expected pairs")
         linked = replace(
             inner, kind="linked", runs=(replace(first, chain=term(2)), *inner.runs[1:])
@@ -88,43 +145,40 @@ class Substitution(Rule[Includes]):
         require(not varying(pairs), "the number of pairs must not vary from layer to layer")
         yield Holds((pairs >= 1) & (pairs <= most) & is_whole(pairs) & enough, scope.fixed)
         x, places = Letter("x"), range(1, m + 1)
-        old = relus([Letter(f"a{j}") * x + Letter(f"b{j}") for j in places])
+        old = neurons(RELU, [Letter(f"a{j}") * x + Letter(f"b{j}") for j in places])
         known = frozenset(letters(*old) - {"x"})
         cases = tuple(case.when for case in self.cases)
         require(letters(statement.first_layer, cases) <= known, "a case has a stray letter")
         yield Holds(Or(cases), statement.first_layer, known)
         for case in self.cases:
-            require(len(case.layers) == 1, "expected one new layer")
-            new = layer(case.layers[0], m, [x], known, links=1)
+            require([*map(len, case.layers)] == [m], "expected one new layer, as wide as the old")
+            new = neurons(RELU, [affine(row, [x], known) for row in case.layers[0]], links=1)
             goal = are_mixes(old, case.mixes, new, known)
             yield Holds(goal, statement.first_layer & case.when, known | {"x"})
 
-    def _unlink(self, statement: Includes) -> Iterator[Obligation]:
-        """A chain with any sums g1, g2, ... can become ``repeat`` plain layers as wide as itself.
 
-        A layer's last chain may be short, so there is one case for each length.
-        """
-        inner, repeat = statement.networks, whole(statement.repeat)
-        yield from fits(_plain(inner), statement.outer, Scope.of(statement))
-        longest = max(whole(run.chain) for run in inner.runs)
-        require(len(self.cases) == longest <= MAX_GROUP, "expected one case for each length")
-        for length, case in enumerate(self.cases, 1):
-            sums: list[Term] = [Letter(f"g{j + 1}") for j in range(length)]
-            require(1 <= len(case.layers) == repeat <= MAX_GROUP, "another number of layers")
-            new = sums
-            for rows in case.layers:
-                new = layer(rows, length, new, ())
-            goal = are_mixes(relus(sums, length), case.mixes, new, ())
-            yield Holds(goal, TRUE, frozenset(letters(*sums)))
+def _carrying(
+    carry: Replacement, family: Family, outer: Family, scope: Scope
+) -> Generator[Obligation, None, Family]:
+    """The family with its stream carried by neurons if the outer has none, and as deep as that.
 
-    def _carry_stream(self, statement: Includes) -> Iterator[Obligation]:
-        """Further neurons pass each coordinate s of the stream on, beside the block's own."""
-        case, stream = self.cases[0], Letter("s")
-        require(len(self.cases) == len(case.layers) == 1, "expected one case and one layer")
-        require(statement.repeat == ONE, "expected no repeat")
-        extra = len(case.layers[0])
-        yield from fits(
-            _plain(statement.networks, extra=extra), statement.outer, Scope.of(statement)
-        )
-        new = layer(case.layers[0], extra, [stream], ())
-        yield Holds(are_mixes([stream], case.mixes, new, ()), TRUE, frozenset("s"))
+    Further layers carry the output or, if only s >= 0 can be carried, each ReLU of the last layer.
+    """
+    require(len(carry.layers) == 1, "a value is carried by one layer")
+    activation, last = _new_activation(outer), family.runs[-1]
+    yield Holds(activation.pieces <= family.activation.pieces, scope.fixed)
+    width: Term = term((yield from carry.replaces([VALUE], [VALUE], activation)))
+    if carry.when != TRUE:
+        is_relu = family.activation == RELU and not KINDS[family.kind].skips and not varying(last)
+        require(is_relu and carry.when == (VALUE >= 0), "only a ReLU is known to have a sign")
+        yield Holds(last.count >= 1, scope.fixed)
+        width *= last.width
+    runs = family.runs
+    if KINDS[family.kind].stream and not KINDS[outer.kind].stream:
+        runs = tuple(replace(run, width=run.width + family.inputs * width) for run in runs)
+        family = replace(family, kind="feedforward")
+    elif KINDS[family.kind].skips:
+        width = ONE  # nothing need read the further layers
+    further = outer.depth() - family.depth()
+    yield Holds(further >= 0, scope.fixed)
+    return replace(family, runs=(*runs, Run(width, ONE, further)))

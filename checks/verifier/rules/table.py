@@ -15,6 +15,7 @@ from checks.verifier.rules.forms import Forms
 from checks.verifier.rules.identities import Identities
 from checks.verifier.rules.integral import ByPolynomials
 from checks.verifier.rules.iterate import Iterate
+from checks.verifier.rules.knots import Knots
 from checks.verifier.rules.partition import Partition
 from checks.verifier.rules.periodic import Periodic
 from checks.verifier.rules.probes import Probes
@@ -25,7 +26,6 @@ from checks.verifier.rules.signs import Signs
 from checks.verifier.rules.specialise import Specialise
 from checks.verifier.rules.stack import Stack
 from checks.verifier.rules.substitution import Substitution
-from checks.verifier.rules.sweep import Sweep
 from checks.verifier.rules.tally import Pointwise
 
 _RULES: list[type[Rule[Any]]] = [
@@ -50,7 +50,7 @@ _RULES: list[type[Rule[Any]]] = [
     # What architectures compute.
     ByPieces,
     Substitution,
-    Sweep,
+    Knots,
     Probes,
     # Analysis.
     ByInvariant,

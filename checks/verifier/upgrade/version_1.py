@@ -137,6 +137,19 @@ def _link_pairs(_statement: Json, proof: Json) -> Json:
     return {"rule": "substitution", "cases": cases}
 
 
+def _sweep(_statement: Json, proof: Json) -> Json:
+    """A layer for each knot, whose neurons are the values, and a spare knot far to the right."""
+    places = range(len(proof["first"]))
+    same = [[int(at == j) for at in (*places, None)] for j in places]
+
+    def move(key: str) -> Json:
+        memory = {name: each[key] for name, each in proof["memory"].items()}
+        return {"neurons": proof[key], "values": same, "memory": memory}
+
+    moves = {"first": move("first"), "down": move("next"), "spare": "z"}
+    return {"rule": "knots", **moves, **_keep(proof, "output", "invariant")}
+
+
 def _equal_cells(_statement: Json, proof: Json) -> Json:
     lemmas = {key: _theorem(proof[key]) for key in ("line", "iterates") if key in proof}
     rest = _keep(proof, "cells", "shape", "each", "shape_steps", "steps")
@@ -188,6 +201,7 @@ _RENAMED: dict[str, Callable[[Json, Json], Json]] = {
     "live-pieces": _live_pieces,
     "product": _product,
     "orbit": _orbit,
+    "sweep": _sweep,
     "link-pairs": _link_pairs,
     "unlink": lambda _, proof: {"rule": "substitution", "cases": proof["cases"]},
     "equal-cells": _equal_cells,

@@ -30,6 +30,7 @@ def growth(scope: Range, formula: Term, answers: list[Answer]) -> tuple[Exhibit,
     (letter,) = members[0].values
     if varies(Letter(letter)):
         return ()
+    answers = [answer for answer in answers if answer.member in members]
     reach = max([SIZES_DRAWN, *(members.index(answer.member) + 2 for answer in answers)])
     series: dict[str, dict[int, float]] = {"claimed": {}, "bound from the graph": {}}
     for values, architecture in members[:reach]:

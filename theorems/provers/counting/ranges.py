@@ -106,14 +106,14 @@ class Range:
         return sorted({int(value(size, row)) for row in rows})
 
     def distant_values(self) -> Iterator[Values]:
-        """Values beyond the small members: one letter of the smallest, or all, ever larger."""
+        """Values beyond the small members: each letter by itself, and all, in growing steps."""
         if not self.members or varies(*self.family.sizes):
             return
         first = {name: int(value(Letter(name), self.members[0].values)) for name in self.letters}
         groups = dict.fromkeys([*((name,) for name in first), tuple(first)])
-        for step, group in product(_DISTANT_STEPS, groups):
-            values = first | {name: first[name] + step for name in group}
-            if group and holds(self.where, values):
+        for step, group, others in product(_DISTANT_STEPS, groups, (0, 4, 12)):
+            values = {name: n + (step if name in group else others) for name, n in first.items()}
+            if (group != tuple(first) or (group and not others)) and holds(self.where, values):
                 yield values
 
     @property

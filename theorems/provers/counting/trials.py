@@ -16,9 +16,9 @@ from graphs.network import Network
 from theorems.claim import Inquiry
 from theorems.language.families import Family, varies
 from theorems.language.proofs import Part, Proof, Stack, Theorem, Witness, counted, following_from
-from theorems.language.statements import Count
-from theorems.language.terms import ONE, TRUE, term
-from theorems.language.values import value
+from theorems.language.statements import Count, CountKind
+from theorems.language.terms import ONE, TRUE, Letter, term
+from theorems.language.values import Values, holds, value
 from theorems.maxima.answers import search
 from theorems.maxima.problem import layers_of
 from theorems.provers.counting import lower, upper
@@ -96,12 +96,17 @@ class Trials:
         bounded = by_architecture(self.inquiry.counts(), "at-most").get(architecture)
         if bounded and bounded.statement.number < pieces:
             return Answer(member, bounded)
-        is_wide = max(architecture.widths) > LARGEST_BLOCK
-        if answer := self._derived(member, lower_too=is_wide):
+        if answer := self._derived(member, "at-most"):
             return answer
         for size in range(1, depth + 1):
             if answer := _stacked(member, pieces, size):
                 return answer
+        if (
+            depth
+            and max(architecture.widths) > LARGEST_BLOCK
+            and (answer := self._derived(member, "attains"))
+        ):
+            return answer
         if (seconds := self.inquiry.seconds_left(seconds)) <= 0 or pieces > LARGEST_RECOUNT:
             return None
         found = search(str(architecture), max(pieces, 1), timeout=seconds, jobs=1).certificate
@@ -109,39 +114,53 @@ class Trials:
             self.inquiry.account.ran_out_of_time = True
         return Answer.of(member, counted(found)) if found else None
 
-    def _derived(self, member: Member, *, lower_too: bool) -> Answer | None:
-        """By the bounds that hold for all sizes, which serve where a search would not end."""
-        pieces = threshold(self.claimed, member)
-        family = Family.of(member.architecture)
+    def _derived(self, member: Member, kind: CountKind) -> Answer | None:
+        """By the bounds of this kind that hold for all sizes. They serve where no search ends."""
+        pieces, family = threshold(self.claimed, member), Family.of(member.architecture)
         if not varies(*self.scope.family.sizes):  # one run is shorter than its layers
             numbers = {name: n for name, n in member.values.items() if isinstance(n, int)}
             family = self.scope.family.specialised(numbers)
         alone = Range(family, TRUE)
-        found = chain(upper.bounds(alone), lower.bounds(alone, "attains") if lower_too else ())
-        for bound in found:
-            kind, count = bound.theorem.statement.kind, int(value(bound.pieces, {}))
+        for bound in upper.bounds(alone) if kind == "at-most" else lower.bounds(alone, kind):
+            count = int(value(bound.pieces, {}))
             if (count < pieces) == (kind == "at-most"):
-                stated = Count("at-most" if kind == "at-most" else "attains", family, term(count))
+                stated = Count(kind, family, term(count))
                 return Answer(member, Theorem(stated, following_from(bound.theorem)))
         return None
 
-    def distant_counterexample(self) -> Answer | None:
-        """The first of some large sizes at which the bounds for all sizes refute the claim."""
-        for values in self.scope.distant_values():
+    def against_the_bounds(self) -> Answer | None:
+        """The first size, small or distant, at which the bounds for all sizes refute the claim."""
+        small = (values for values, _ in self.scope.members)
+        for values in chain(small, self.scope.distant_values()):
             if not self.inquiry.seconds_left():
+                self.inquiry.account.ran_out_of_time = True
                 break
-            with suppress(InputError):  # too large
-                member = Member(values, self.scope.family.at(values))
-                if threshold(self.claimed, member) > LARGEST_COUNT:
-                    continue
-                answer = self._derived(member, lower_too=self.claimed.kind == "at-most")
-                if (
-                    answer
-                    and self.refutes(answer)
-                    and answer.theorem.statement.number < LARGEST_COUNT
-                ):
-                    return answer
+            if answer := self._refuted_at(values):
+                return self._nearer(answer)
         return None
+
+    def _refuted_at(self, values: Values) -> Answer | None:
+        with suppress(InputError):  # too large
+            member = Member(values, self.scope.family.at(values))
+            if threshold(self.claimed, member) < LARGEST_COUNT:
+                opposite: CountKind = "attains" if self.claimed.kind == "at-most" else "at-most"
+                answer = self._derived(member, opposite)
+                return (
+                    answer if answer and answer.theorem.statement.number < LARGEST_COUNT else None
+                )
+        return None
+
+    def _nearer(self, found: Answer) -> Answer:
+        """A distant counterexample with each letter made smaller, by bisection."""
+        for name in found.member.values if found.member not in self.scope.members else ():
+            low = 0
+            while (high := int(value(Letter(name), found.member.values))) - low > 1:
+                values = {**found.member.values, name: (low + high) // 2}
+                if holds(self.scope.where, values) and (answer := self._refuted_at(values)):
+                    found = answer
+                else:
+                    low = (low + high) // 2
+        return found
 
     def refutes(self, answer: Answer) -> bool:
         return answer.theorem.statement.kind != self.claimed.kind

@@ -10,8 +10,8 @@ from theorems.claims.includes import Includes, Universal
 from theorems.exhibits import Table
 from theorems.language.reading import condition
 from theorems.language.terms import letters_named, relu
-from theorems.language.values import latex
-from theorems.provers.representation.gadgets import pair_cases
+from theorems.language.values import latex, to_sympy
+from theorems.provers.inclusions.substitutions import pair_cases
 
 
 def _linked_parameters() -> Table:
@@ -19,10 +19,10 @@ def _linked_parameters() -> Table:
     old = sympy.Matrix([sympy.symbols("c1 c2", real=True)])
     rows = []
     for case in pair_cases(2):
-        read_out = list(old * sympy.Matrix(case.mixes))[:2]
-        values = map(sympy.latex, [*case.layer[0], *case.layer[1], *read_out])
-        when = latex(condition(case.when))
-        rows.append([f"${text}$" for text in (when, *values)])
+        mixes = sympy.Matrix([[*map(to_sympy, row)] for row in case.mixes])
+        read_out = map(sympy.latex, list(old * mixes)[:2])
+        weights = (latex(weight) for row in case.layers[0] for weight in row)
+        rows.append([f"${text}$" for text in (latex(case.when), *weights, *read_out)])
     names = [rf"$\tilde {name}$" for name in ("a_1", "b_1", "a_2", "b_2", "c_1", "c_2")]
     return Table("The linked pair's parameters. The output's bias stays.", ["case", *names], rows)
 
@@ -115,7 +115,7 @@ THEOREM_10_MOST_PAIRS = Includes(
     note="Not in the paper: this is as far as its argument goes.",
 )
 
-_SWEEP = Table(
+_LAYERS_FOR_KNOTS = Table(
     "The layer for the knot $q$, after the one for $p$. The function has the value $y$ at $p$ and "
     "the slopes $s$ before and $t$ after it; $L$ is its least value at a breakpoint.",
     ["", "first layer, at $p$", "next layer"],
@@ -143,7 +143,7 @@ LEMMA_11_LINE = Universal(
     line=True,
     text=_ANY_PIECES + "the whole line.",
     note="The lemma names no domain, and this is the stronger reading.",
-    exhibits=(_SWEEP,),
+    exhibits=(_LAYERS_FOR_KNOTS,),
 )
 
 APPENDIX_E = Includes(

@@ -1,0 +1,1 @@
+"""Provers of what a whole family computes: all functions of so many pieces, or another family."""
