@@ -25,6 +25,14 @@ class Diagram(NamedTuple):
     network: Network
 
 
+class Regions(NamedTuple):
+    """The activation regions of a network of two inputs. ``joined`` colours its linear regions."""
+
+    caption: str
+    network: Network
+    joined: bool
+
+
 class Growth(NamedTuple):
     """Labelled counts against one size, such as pieces and their bound against depth."""
 
@@ -41,4 +49,4 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-Exhibit: TypeAlias = Plot | Diagram | Growth | Table
+Exhibit: TypeAlias = Plot | Diagram | Regions | Growth | Table

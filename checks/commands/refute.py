@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from checks.commands.common.options import GivenOption, OnOption
+from checks.commands.common.options import CountOption, GivenOption, OnOption
 from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 
@@ -17,6 +17,7 @@ def command(
     ] = None,
     given: GivenOption = None,
     on: OnOption = None,
+    count: CountOption = None,
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds of search.")] = 60,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the certificate and a report here.")
@@ -33,7 +34,9 @@ def command(
     from checks.reviewing import review_one
     from theorems.claims.counts import AtMost
 
-    claim = AtMost("bound", family, at_most, where, given=given, on=on, timeout=timeout)
+    claim = AtMost(
+        "bound", family, at_most, where, given=given, on=on, count=count, timeout=timeout
+    )
     finding = review_one(claim, timeout, out)
     summary = plain(finding.summary)
     data = {"statement": finding.statement, "summary": summary, "certificates": finding.paths}

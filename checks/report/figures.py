@@ -17,7 +17,11 @@ from graphs.drawing import pictures
 from graphs.drawing.diagram import network_figure
 from graphs.drawing.pictures import Picture
 from graphs.errors import InputError
-from theorems.exhibits import Diagram, Growth, Plot
+from graphs.partition.budget import Budget
+from graphs.partition.domain import Domain
+from graphs.partition.picture import partition_figure
+from graphs.partition.program import Program
+from theorems.exhibits import Diagram, Growth, Plot, Regions
 
 _PANEL = (4.6, 2.9)  # inches: two fit across the page, and one is legible on a phone
 # Labels are never parsed, and a title at a fixed height needs no measuring.
@@ -58,7 +62,7 @@ class Drawing(NamedTuple):
     refusal: str = ""
 
 
-def drawn(exhibit: Plot | Diagram | Growth, folder: Path, name: str) -> Drawing:
+def drawn(exhibit: Plot | Diagram | Regions | Growth, folder: Path, name: str) -> Drawing:
     """Draw an exhibit, and write its files. No other exhibit of the page may have this name."""
     with matplotlib.rc_context(_SETTINGS):
         try:
@@ -70,9 +74,12 @@ def drawn(exhibit: Plot | Diagram | Growth, folder: Path, name: str) -> Drawing:
     return Drawing(exhibit.caption, panels)
 
 
-def _figures(exhibit: Plot | Diagram | Growth) -> Iterator[Picture]:
+def _figures(exhibit: Plot | Diagram | Regions | Growth) -> Iterator[Picture]:
     if isinstance(exhibit, Diagram):
         yield network_figure(exhibit.network)
+    elif isinstance(exhibit, Regions):
+        program = Program(exhibit.network)
+        yield partition_figure(program, Domain.box(2), Budget(), "", joined=exhibit.joined)
     elif isinstance(exhibit, Growth):
         yield _growth_figure(exhibit)
     elif exhibit.overlaid and len(exhibit.functions) > 1:

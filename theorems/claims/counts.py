@@ -17,7 +17,7 @@ from graphs.formats.files import names_a_file
 from graphs.functions.evaluate import output_function
 from graphs.network import Network
 from theorems.claim import Claim, Evidence, Inquiry, Rounds, check_timeout
-from theorems.claims import conditioned
+from theorems.claims import conditioned, regions
 from theorems.language.families import Family, full_condition, refuse_stray_letters
 from theorems.language.proofs import Theorem, Witness
 from theorems.language.reading import condition, formula
@@ -33,6 +33,7 @@ from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by
 from theorems.provers.counting.replay import Attempt, replays
 from theorems.provers.counting.stacks import repeated_blocks
 from theorems.provers.counting.trials import Trials, threshold
+from theorems.provers.regions.replay import replays as region_replays
 from theorems.provers.stacking import IDENTITY, rescaled, stacked
 
 PASSES = ((3, 2), (12, 3), (48, 4), (200, 4), (1000, 4))  # seconds a search, most layers a block
@@ -52,6 +53,7 @@ class CountClaim(Claim):
     _: KW_ONLY
     given: object = None
     on: object = None
+    count: str | None = None
     timeout: float = 30
 
     KIND: ClassVar[CountKind]
@@ -79,12 +81,12 @@ class CountClaim(Claim):
     def _statement(self) -> Count:
         pieces = formula(self.pieces)
         if self.scope:
-            free = self.scope.statement(self.KIND, pieces)
+            free = regions.counting(self.scope.statement(self.KIND, pieces), self.count)
             return conditioned.restricted(free, self.scope, self.given, self.on)
         if self.where not in (None, "") or not isinstance(pieces, Number):
             raise InputError("a claim about one graph takes a whole number of pieces, and no where")
         network, declared = read_declared(self.architecture)
-        free = Count(self.KIND, network, pieces)
+        free = regions.counting(Count(self.KIND, network, pieces), self.count)
         return conditioned.restricted(free, None, [*declared, self.given], self.on)
 
     def words(self) -> str:
@@ -92,7 +94,8 @@ class CountClaim(Claim):
         name = stated.family if self.scope else "the given graph"
         when = "" if stated.where == TRUE else f", whenever ${latex(stated.where)}$"
         side = conditioned.side_words(stated)
-        return self.text or self.WORDS.format(name, latex(stated.pieces)) + side + when + "."
+        unit = stated.unit(2 if regions.has_several_inputs(stated) else 1)
+        return self.text or self.WORDS.format(name, latex(stated.pieces), unit) + side + when + "."
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         inquiry, claimed = inquiry.within(self.timeout), self.statement()
@@ -100,6 +103,10 @@ class CountClaim(Claim):
             yield outcomes.ill_posed(claimed, self.scope.flaws if self.scope else [])
             free = replace(self, given=None, on=None).evidence
             yield from conditioned.rounds(claimed, self.scope, free, inquiry)
+            return
+        if regions.has_several_inputs(claimed):
+            arguments = partial(self._arguments_in_case, inquiry, 0, 1)
+            yield from regions.rounds(claimed, self.scope, inquiry, self.offered, arguments)
             return
         if not (scope := self.scope):
             yield outcomes.on_graph(claimed, self.architecture, inquiry)
@@ -187,10 +194,11 @@ class AtMost(CountClaim):
     The claim covers all whole numbers that meet ``where``. A letter that ``where`` does not
     mention is at least 1. ``timeout`` limits the seconds of search. With ``given`` it is about the
     networks that meet that side condition, and with ``on=(low, high)`` about that interval.
+    With several inputs, activation regions are counted, or linear regions if ``count="linear"``.
     """
 
     KIND: ClassVar[CountKind] = "at-most"
-    WORDS = "Every network of {} has at most ${}$ pieces"
+    WORDS = "Every network of {} has at most ${}$ {}"
 
     def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         inquiry.account.tried.append("counting affine forms layer by layer")
@@ -224,7 +232,7 @@ class Attains(CountClaim):
     block: Graph | None = None
 
     KIND: ClassVar[CountKind] = "attains"
-    WORDS = "Some network of {} has at least ${}$ pieces"
+    WORDS = "Some network of {} has at least ${}$ {}"
 
     def check(self) -> None:
         super().check()
@@ -240,6 +248,8 @@ class Attains(CountClaim):
         if self.scope and not self.scope.family.letters() and self.construction is not None:
             with suppress(Exception):  # the replay reports what is wrong with a construction
                 network = _built(self.construction, {})
+                if self.scope.family.inputs != ONE:
+                    return [regions.counted(self.statement(), network)]
                 pieces = output_function(network).pieces
                 stated = Count.of("attains", self.scope.family.at({}), pieces)
                 return [Theorem(stated, Witness(network))]
@@ -266,7 +276,7 @@ class Attains(CountClaim):
             return []
         built = condition(self.constructed_for)
         members = [m for m in self.scope.members if holds(built, m.values)]
-        members = [member for member in members if member.architecture.inputs == 1]
+        members.sort(key=lambda member: member.architecture.inputs == 1)  # those say less
         promises = [(member, threshold(self.statement(), member)) for member in members[:REPLAYS]]
         return [(member, pieces) for member, pieces in promises if pieces <= LARGEST_REPLAY]
 
@@ -283,7 +293,9 @@ class Attains(CountClaim):
             printed = _built(self.construction, member.values)
             repaired = None if self.repair is None else _built(self.repair, member.values)
             attempts.append(Attempt(member, promised, printed, repaired))
-        return replays(attempts)
+        single = [each for each in attempts if each.member.architecture.inputs == 1]
+        several = [each for each in attempts if each.member.architecture.inputs > 1]
+        return replays(single) + region_replays(several, linear=bool(claimed.count))
 
 
 def _built(construction: Construction, values: Values) -> Network:

@@ -8,17 +8,19 @@ from functools import partial
 
 from graphs.network import Network
 from theorems.claim import Evidence, Inquiry, Rounds
+from theorems.language.families import Family
 from theorems.language.proofs import Counterexample, Theorem, Witness, following_from
 from theorems.language.statements import Count, Denial
-from theorems.language.terms import ONE
+from theorems.language.terms import ONE, Number
 from theorems.language.values import value
-from theorems.maxima.regions import Regional
+from theorems.maxima.regions import Regional, is_linear, refuse_maxout_patterns
 from theorems.provers.counting import outcomes
 from theorems.provers.counting.cases import Splitter
 from theorems.provers.counting.goals import Argument, Goal
 from theorems.provers.counting.ranges import Range
 from theorems.provers.regions import lower, upper
-from theorems.provers.regions.trials import RegionTrials, searched
+from theorems.provers.regions.trials import RegionTrials, reaching, searched
+from theorems.provers.regions.witness import recounted
 
 SECONDS_A_SEARCH = (4, 16, 64, 256, 1000)
 PASSES_BY_CASES = 1  # of these, after which cases are tried again
@@ -27,7 +29,41 @@ Offer = Callable[[Iterable[Argument]], list[Evidence]]
 OnOneInput = Callable[[Goal], Iterator[Argument]]
 
 
-def on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneInput) -> Rounds:
+def has_several_inputs(stated: Count) -> bool:
+    """Whether the count is about any network with more than one input."""
+    if isinstance(stated.architecture, Network):
+        return len(stated.architecture.indices("input")) > 1
+    return stated.family.inputs != ONE
+
+
+def counting(stated: Count, count: object) -> Count:
+    """The statement about the regions that a user asks for."""
+    linear = is_linear(count, has_several_inputs(stated))
+    if not has_several_inputs(stated):
+        return stated
+    if isinstance(family := stated.architecture, Family):
+        refuse_maxout_patterns(family.activation, family.rank == Number(2), linear)
+    return replace(stated, count="linear") if linear else stated
+
+
+def counted(claimed: Count, network: Network) -> Theorem[Count]:
+    """The theorem that one network of the claim's architecture shows."""
+    linear = claimed.count == "linear"
+    return reaching(Family.of(claimed.family.at({})), recounted(network, linear), linear)
+
+
+def rounds(
+    claimed: Count, scope: Range | None, inquiry: Inquiry, offer: Offer, on_one_input: OnOneInput
+) -> Rounds:
+    """The evidence for or against a count. ``offer`` makes evidence of arguments for it."""
+    if scope:
+        yield outcomes.ill_posed(claimed, scope.flaws)
+        yield from _on_family(Goal(scope, claimed), inquiry, offer, on_one_input)
+    elif isinstance(claimed.architecture, Network):
+        yield _on_graph(claimed, claimed.architecture, inquiry)
+
+
+def _on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneInput) -> Rounds:
     """Proofs for all sizes and trials of small ones, in turns that grow longer."""
     scope, claimed = goal.scope, goal.claimed
     trials = RegionTrials(scope, claimed, inquiry)
@@ -44,8 +80,8 @@ def on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneInp
     def in_case(seconds: float, case: Goal) -> Iterator[Argument]:
         if case.scope.family.inputs == ONE:
             pieces = replace(case.claimed, count=None)
-            for proof, *shown in on_one_input(Goal(case.scope, pieces)):
-                yield Argument(following_from(Theorem(pieces, proof)), *shown)  # type: ignore[arg-type]
+            for each in on_one_input(Goal(case.scope, pieces)):
+                yield each._replace(proof=following_from(Theorem(pieces, each.proof)))
             return
         yield from prover.arguments(case)
         alone = RegionTrials(case.scope, case.claimed, inquiry)
@@ -67,11 +103,13 @@ def on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneInp
         if turn < PASSES_BY_CASES:
             yield by_cases(seconds)
     if claimed.count and prover is upper:
-        inquiry.account.out_of_scope.append("Linear regions are bounded by activation regions only.")
+        inquiry.account.out_of_scope.append(
+            "Linear regions are bounded by activation regions only."
+        )
     yield outcomes.instances(trials)
 
 
-def on_graph(claimed: Count, network: Network, inquiry: Inquiry) -> list[Evidence]:
+def _on_graph(claimed: Count, network: Network, inquiry: Inquiry) -> list[Evidence]:
     """Search one user's graph, for or against the statement."""
     problem = Regional(network, None, claimed.count == "linear")
     regions = claimed.number + (claimed.kind == "at-most")

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 
 from graphs.errors import InputError
 from theorems.claim import Claim, Evidence, Inquiry, Rounds
+from theorems.claims import regions
 from theorems.language.families import Family, full_condition, refuse_stray_letters
 from theorems.language.proofs import Proof, Theorem
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, Separation, Statement
-from theorems.language.terms import TRUE, Condition, Letter, Term, all_of, letters_of
+from theorems.language.terms import ONE, TRUE, Condition, Letter, Term, all_of, letters_of
 from theorems.language.values import latex
 from theorems.provers.counting import lower, outcomes, upper
 from theorems.provers.counting.ranges import Range
@@ -119,6 +120,11 @@ class Separates(Claim):
         within, rival = self._ranges
         yield outcomes.ill_posed(self.statement(), [flaw for s in within for flaw in s.flaws])
         inquiry.account.tried.append("a construction with more pieces than the rival's bound")
+        if rival.family.inputs != ONE and not self.members and not self.bound:
+            for built, most in regions.separating(within[0], rival, inquiry):
+                words = _words(built, most, rival.family)
+                yield [Evidence(self.statement(), TooManyPieces([built], most), words)]
+            return
         bound = self.bound.citation(inquiry) if self.bound else upper.derived(rival)
         ceiling = upper.derived(within[0]) if self.domain == "line" and within[1:] else None
         for found in self._constructions(inquiry):
@@ -138,8 +144,9 @@ def _count(citation: Citation) -> str:
 
 def _words(member: Citation, bound: Citation, rival: Family) -> str:
     sawtooth = isinstance(member.statement, Count) and member.statement.kind == "sawtooth"
-    built = "is a sawtooth of {} laps and a level foot" if sawtooth else "has {} pieces"
+    unit = "pieces" if rival.inputs == ONE else "linear regions"
+    built = "is a sawtooth of {} laps and a level foot" if sawtooth else f"has {{}} {unit}"
     return (
         f"The function {built.format(_count(member))}. A network of {rival} has at most "
-        f"{_count(bound)} pieces, which is fewer at every size that is ruled out."
+        f"{_count(bound)} {unit}, which is fewer at every size that is ruled out."
     )

@@ -84,6 +84,10 @@ class Count(Statement):
         assert isinstance(self.pieces, Number)
         return self.pieces.value
 
+    def unit(self, inputs: int) -> str:
+        """What is counted of a network with so many inputs."""
+        return "pieces" if inputs == 1 else f"{self.count or 'activation'} regions"
+
     def json(self) -> Json:
         whole = {"pieces": self.number} if isinstance(self.pieces, Number) else {}
         return Record.json(self) | whole | _with_names(self.architecture, self.given or self.on)
@@ -97,6 +101,7 @@ class Builds(Statement):
     architecture: Architecture
     network: Network
     pieces: int
+    count: Literal["linear"] | None = None
 
 
 @dataclass(frozen=True)

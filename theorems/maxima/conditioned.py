@@ -104,13 +104,11 @@ def read_problem(
         network, declared = read_declared(architecture)
         problem = Problem(network)
     condition, interval = read_given([*declared, given]), read_on(on)
-    linear = is_linear(count)
+    linear = is_linear(count, problem.has_several_inputs)
     if problem.has_several_inputs:
         if condition or interval != LINE:
             raise InputError("a side condition or an interval needs an architecture of one input")
         return Regional(problem.network, problem.architecture, linear)
-    if count is not None and not linear:
-        raise InputError("with one input, pieces are counted, which are the linear regions")
     if condition or interval != LINE:
         return Conditioned(problem.network, problem.architecture, condition, interval)
     return problem

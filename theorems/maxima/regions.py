@@ -38,11 +38,13 @@ ANNEALING_SLICE, FIRST_PROOF_SLICE = 1.0, 3.0  # seconds
 QUICK_RELUS = 5  # Up to here, a first try at both ends is over before a worker would start.
 
 
-def is_linear(count: object) -> bool:
+def is_linear(count: object, has_several_inputs: bool) -> bool:
     """Whether a user asks for linear regions, and not for activation regions."""
     name = "activation" if count is None else str(count).strip().lower()
     if name not in COUNTS:
         raise InputError(f"the count is {' or '.join(COUNTS)}, not {shown(count)}")
+    if count is not None and name == "activation" and not has_several_inputs:
+        raise InputError("with one input, pieces are counted, which are the linear regions")
     return name == "linear"
 
 

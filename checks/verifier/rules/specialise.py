@@ -105,7 +105,8 @@ class Case:
         Linear regions are unions of activation regions. Free weights can scale the input so that
         all breakpoints fall into any interval.
         """
-        require(few.linear or not many.linear, "activation regions may outnumber linear ones")
+        is_linear = few.linear or _one_input(few)
+        require(is_linear or not many.linear, "activation regions may outnumber linear ones")
         if many.given != TRUE:
             alike = few.on == many.on and _no_more(many.given, few.given)
             require(alike and self.through is None, "the lemma has another side condition")

@@ -40,9 +40,10 @@ def refutation(trials: Trials, answer: Answer) -> Evidence:
     (values, architecture), theorem, witness = answer
     formula = trials.scope.family.with_powers(trials.claimed.pieces)
     count, stated = theorem.statement.number, sympy.latex(value(formula, values))
-    found = f"{architecture} has a network of {count} pieces, more than ${stated}$"
+    unit = trials.claimed.unit(architecture.inputs)
+    found = f"{architecture} has a network of {count} {unit}, more than ${stated}$"
     if theorem.statement.kind == "at-most":
-        found = f"{architecture} never has more than {count} pieces, which is short of ${stated}$"
+        found = f"{architecture} never has more than {count} {unit}, which is short of ${stated}$"
     words = f"At {values_text(values)}, {found}." if values else f"In fact {found}."
     if values and trials.is_smallest(answer.member):
         words += " No smaller size fails."
@@ -54,10 +55,13 @@ def refutation(trials: Trials, answer: Answer) -> Evidence:
 def of_only_member(claimed: Count, answer: Answer) -> Argument:
     """A claim about one architecture is proved once it holds there."""
     count, proof = answer.theorem.statement.number, answer.theorem.proof
+    unit = claimed.unit(answer.member.architecture.inputs)
     if claimed.kind == "at-most":
-        words = f"No real parameters give more than {count} pieces."
+        words = f"No real parameters give more than {count} {unit}."
         return Argument(following_from(answer.theorem), words)
-    words = f"The network in the certificate has at least {count} pieces."
+    words = f"The network in the certificate has at least {count} {unit}."
+    if isinstance(proof, Specialise) and not answer.witness:
+        words = f"The construction in the certificate has at least {count} {unit}."
     proof = proof if isinstance(proof, Witness) else following_from(answer.theorem)
     return Argument(proof, words, pictures.witness(answer))
 

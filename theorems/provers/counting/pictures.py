@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphs.functions.evaluate import output_function
-from theorems.exhibits import Diagram, Exhibit, Growth, Plot
+from theorems.exhibits import Diagram, Exhibit, Growth, Plot, Regions
 from theorems.language.families import varies
 from theorems.language.terms import ONE, Letter, Term
 from theorems.language.values import value
@@ -12,12 +12,21 @@ from theorems.provers.counting.replay import MOST_DRAWN_PIECES
 from theorems.provers.counting.trials import Answer
 
 SIZES_DRAWN, LARGEST_DRAWN = 6, 10**100
+MOST_DRAWN_REGIONS = 300
 
 
 def witness(answer: Answer) -> tuple[Exhibit, ...]:
     """The function of a witness, and its graph."""
     if not answer.witness or answer.theorem.statement.number > MOST_DRAWN_PIECES:
         return ()
+    stated, inputs = answer.theorem.statement, answer.member.architecture.inputs
+    if inputs > 1:
+        regions = Regions(
+            f"The witness's {stated.unit(inputs)}", answer.witness, bool(stated.count)
+        )
+        is_clear = inputs == 2 and stated.number <= MOST_DRAWN_REGIONS
+        diagram = Diagram("The witness", answer.witness)
+        return (regions, diagram) if is_clear else (diagram,)
     function = {str(answer.member.architecture): output_function(answer.witness)}
     return Plot("The witness and its breakpoints", function), Diagram("Its network", answer.witness)
 

@@ -114,12 +114,16 @@ class Trials:
             self.inquiry.account.ran_out_of_time = True
         return Answer.of(member, counted(found)) if found else None
 
+    def family_of(self, member: Member) -> Family:
+        """The member as a family, with one run for its repeated layers where they are alike."""
+        if varies(*self.scope.family.sizes):
+            return Family.of(member.architecture)
+        numbers = {name: n for name, n in member.values.items() if isinstance(n, int)}
+        return self.scope.family.specialised(numbers)
+
     def _derived(self, member: Member, kind: CountKind) -> Answer | None:
         """By the bounds of this kind that hold for all sizes. They serve where no search ends."""
-        pieces, family = threshold(self.claimed, member), Family.of(member.architecture)
-        if not varies(*self.scope.family.sizes):  # one run is shorter than its layers
-            numbers = {name: n for name, n in member.values.items() if isinstance(n, int)}
-            family = self.scope.family.specialised(numbers)
+        pieces, family = threshold(self.claimed, member), self.family_of(member)
         alone = Range(family, TRUE)
         for bound in upper.bounds(alone) if kind == "at-most" else lower.bounds(alone, kind):
             count = int(value(bound.pieces, {}))
@@ -171,7 +175,7 @@ class Trials:
         With no seconds, the pass ends at the first member that stays open.
         """
         searches = 0
-        for member in self.open_members() if self.scope.family.inputs == ONE else []:
+        for member in self.open_members():
             if seconds and not self.inquiry.seconds_left():
                 self.inquiry.account.ran_out_of_time = True
                 break

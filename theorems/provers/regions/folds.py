@@ -38,7 +38,7 @@ def folded(architecture: Architecture, wanted: int, known: int = 0) -> Network |
     forms: dict[str, Form] = {}
     coordinates: list[Form] = [{_input(architecture, axis): ONE} for axis in range(dimension)]
     if stack := _stack(architecture, dimension):
-        fold = _one_input(stack, "crossings", ceil((wanted / regions) ** (1 / dimension)))
+        fold = one_input(stack, "crossings", ceil((wanted / regions) ** (1 / dimension)))
         function = output_function(fold)
         band = min((abs(y) for y in map(function, function.breakpoints) if y), default=ONE)
         gain = ceil(_reach(architecture, dimension, bundles) / band)
@@ -81,9 +81,13 @@ def _bundle_regions(bundles: int, cuts: int, dimension: int) -> int:
     return sum(comb(bundles, j) * cuts**j for j in range(dimension + 1))
 
 
-def _one_input(architecture: Architecture, quantity: Quantity, wanted: int) -> Network:
+def one_input(
+    architecture: Architecture, quantity: Quantity, wanted: int | None = None, seed: int = 0
+) -> Network:
+    """The best network of one input that a fixed amount of search finds."""
     network = architecture.network()
-    search = WitnessSearch(network, quantity, min(wanted, piece_bound(network)), seed=0)
+    most = piece_bound(network)
+    search = WitnessSearch(network, quantity, min(wanted or most, most), seed)
     for _ in range(ROUNDS_A_LAYER * (len(architecture.widths) + 2)):
         if not search.finished():
             search.step()
@@ -96,7 +100,7 @@ Bundle = tuple[Network, list[mpq]]  # a group of one input, and the form that it
 def _bundles(architecture: Architecture, dimension: int, wanted: int) -> tuple[list[Bundle], int]:
     """Copies of one group in random directions, which are generic, and the cuts that each makes."""
     group = _group(architecture)
-    network = _one_input(group, "pieces", wanted)
+    network = one_input(group, "pieces", wanted)
     cuts = output_function(network).pieces - 1
     rng = np.random.default_rng(0)
     bundles: list[Bundle] = []

@@ -1,4 +1,4 @@
-"""Lower bounds on linear regions for all sizes: fold each coordinate, then cut in general position."""
+"""Lower bounds on linear regions for all sizes: fold each coordinate, and then cut generically."""
 
 from __future__ import annotations
 

@@ -31,7 +31,9 @@ def reaching(architecture: Family | Network, witness: Witness, linear: bool) -> 
     return Theorem(stated, at_least(network, linear, regions))
 
 
-def searched(problem: Regional, regions: int, inquiry: Inquiry, seconds: float) -> Theorem[Count] | None:
+def searched(
+    problem: Regional, regions: int, inquiry: Inquiry, seconds: float
+) -> Theorem[Count] | None:
     """The theorem that so many regions can be had, or that they cannot."""
     network, named = problem.network, problem.architecture
     if not (seconds := inquiry.seconds_left(seconds)):
@@ -59,8 +61,8 @@ class RegionTrials(Trials):
             return super().ask(member, seconds, depth)
         if answer := self._derived(member, lower_too=False) or self._known(member, regions):
             return answer
-        is_refutation = self.claimed.kind == "at-most"
-        prefers_network = is_refutation and regions <= SMALL_WITNESS
+        is_shown = self.claimed.kind == "at-most" or not self.scope.letters
+        prefers_network = is_shown and regions <= SMALL_WITNESS
         if not prefers_network and (answer := self._derived(member, lower_too=True)):
             return answer
         if not seconds:
@@ -93,7 +95,7 @@ class RegionTrials(Trials):
         is_small = max(sum(architecture.widths), architecture.inputs) <= LARGEST_MEMBER
         if is_small and (bound := upper.tallied(architecture)).statement.number < regions:
             return Answer(member, bound)
-        alone = Range(self._alone(member), TRUE)
+        alone = Range(self.family_of(member), TRUE)
         for each in lower.bounds(alone) if lower_too else ():
             if (count := int(value(each.pieces, {}))) >= regions:
                 stated = replace(each.theorem.statement, pieces=term(count))

@@ -52,20 +52,20 @@ def regions_of(network: Network) -> list[Region]:
 
 
 @lru_cache(maxsize=4)
-def at_least(network: Network, linear: bool, wanted: int) -> AtPoints | Partition:
+def at_least(network: Network, linear: bool, wanted: int) -> AtPoints:
     """The proof that a network has so many regions. It is by points alone where those suffice."""
     regions = regions_of(network)
     chosen = list({each.affine_map: each for each in regions}.values()) if linear else regions
     if len(chosen) < wanted:
         return exactly(network, linear)
-    return AtPoints([short_point(region) for region in chosen[: max(wanted, 1)]], network)
+    return AtPoints(network, [short_point(region) for region in chosen[: max(wanted, 1)]])
 
 
 def exactly(network: Network, linear: bool) -> Partition:
     """The proof of a network's exact count."""
     regions = regions_of(network)
     seams = list(_seams(regions)) if linear else []
-    return Partition([short_point(region) for region in regions], network, seams)
+    return Partition(network, [short_point(region) for region in regions], seams)
 
 
 def _seams(regions: list[Region]) -> Iterator[tuple[int, int, Point]]:
