@@ -91,10 +91,17 @@ class Regional(Problem):
 
 
 def narrow_regions(
-    problem: Regional, target: int | None, settings: Settings, workers: Workers | None = None
+    problem: Regional,
+    target: int | None,
+    settings: Settings,
+    workers: Workers | None = None,
+    most_relus: int = MOST_RELUS,
 ) -> Interval:
-    """Work until it is known whether ``target`` regions can be had (None: what the most is)."""
-    return _Narrowing(problem, target, settings).run(workers)
+    """Work until it is known whether ``target`` regions can be had (None: what the most is).
+
+    The signs of the minors are tried for up to ``most_relus`` ReLUs.
+    """
+    return _Narrowing(problem, target, settings, most_relus).run(workers)
 
 
 def _anneal_for(search: RegionSearch, best: Witness, seconds: float) -> RegionSearch:
@@ -127,7 +134,10 @@ class _Running(NamedTuple):
 class _Narrowing:
     """One job at a time tries a bound, and all others anneal, each from a seed of its own."""
 
-    def __init__(self, problem: Regional, target: int | None, settings: Settings) -> None:
+    def __init__(
+        self, problem: Regional, target: int | None, settings: Settings, most_relus: int
+    ) -> None:
+        self.most_relus = most_relus
         self.problem, self.target, self.settings = problem, target, settings
         self.deadline = time.monotonic() + settings.timeout
         self.subject = {"architecture": problem.stated, "pieces": target, "count": problem.unit}
@@ -261,7 +271,7 @@ class _Narrowing:
     def next_goal(self) -> int | None:
         """The bound that would settle the question or, while that is too hard, an easier one."""
         least = max(self.best.regions, self.allowed)
-        if self.relus > MOST_RELUS or least >= (self.target or self.upper):
+        if self.relus > self.most_relus or least >= (self.target or self.upper):
             return None
         if self.target:
             return self.target - 1

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from graphs.architecture import Architecture
+from graphs.errors import InputError
 from graphs.functions.evaluate import output_function
 from theorems.language.families import Family, varies
 from theorems.language.proofs import Concrete, Theorem
@@ -29,9 +31,18 @@ def arguments(goal: Goal) -> Iterator[Argument]:
     has_sum = any(isinstance(part, Sum) for part in goal.claimed.pieces.walk())
     for bound in bounds(goal.scope):
         proof = bound.theorem.proof
-        if isinstance(proof, Folds) and goal.is_met_by(bound.pieces):
+        if isinstance(proof, Folds) and _is_enough(goal, bound.pieces):
             for termwise in (True, False) if has_sum else (False,):
                 yield Argument(replace(proof, termwise=termwise), bound.words)
+
+
+def _is_enough(goal: Goal, count: Term) -> bool:
+    """Whether the count is as large as is claimed, in the small members and in some wider ones."""
+    with suppress(InputError):  # too large to tell here, so the verifier is asked
+        for values in goal.scope.spread_values():
+            if goal.slack(count, values).is_negative:
+                return False
+    return goal.is_met_by(count)
 
 
 def bounds(scope: Range) -> Iterator[Bound]:

@@ -21,6 +21,7 @@ from theorems.provers.regions.signs import MOST_RELUS
 from theorems.provers.regions.witness import Witness, at_least, most_provable
 
 QUICK_SIGNS = 6  # ReLUs, up to which the minors are listed too quickly to need a worker
+WORKER_SECONDS = 12  # for less, it does not pay to start one
 SMALL_WITNESS = 100  # regions, up to which a network is sought before a construction is cited
 
 
@@ -39,9 +40,12 @@ def searched(
     if not (seconds := inquiry.seconds_left(seconds)):
         inquiry.account.ran_out_of_time = True
         return None
-    needs_worker = QUICK_SIGNS < len(network.indices("relu")) <= MOST_RELUS
-    workers = None if needs_worker else InProcess()
-    found = narrow_regions(problem, max(regions, 1), Settings(seconds, 1), workers)
+    regions, relus = max(regions, 1), len(network.indices("relu"))
+    uses_worker = QUICK_SIGNS < relus <= MOST_RELUS and seconds >= WORKER_SECONDS
+    here = Settings(seconds / 4 if uses_worker else seconds, 1)
+    found = narrow_regions(problem, regions, here, InProcess(), QUICK_SIGNS)
+    if uses_worker and found.lower < regions <= found.upper:
+        found = narrow_regions(problem, regions, Settings(seconds - here.timeout, 1, seed=1))
     architecture = Family.of(named) if named else network
     if found.witness and found.lower >= regions:
         return reaching(architecture, Witness(found.witness, found.lower), problem.linear)
