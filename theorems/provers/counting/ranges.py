@@ -14,6 +14,7 @@ from theorems.language.families import Family, varies
 from theorems.language.proofs import Forms, Theorem
 from theorems.language.statements import Count, CountKind
 from theorems.language.terms import (
+    ONE,
     TRUE,
     Condition,
     Letter,
@@ -33,6 +34,7 @@ LARGEST_CONSTANT = 9_999  # in a condition, near which sizes are listed
 _REACH = {0: 0, 1: 64, 2: 12, 3: 5, 4: 3, 5: 2, 6: 2}
 
 # Multiples of 12 keep the usual conditions on remainders.
+_SPREAD, MOST_SPREAD = (2, 3, 7, 12), 4  # values of a letter, and letters
 _DISTANT_STEPS = [12 * 2**doublings for doublings in range(13)]
 
 
@@ -110,11 +112,22 @@ class Range:
         if not self.members or varies(*self.family.sizes):
             return
         first = {name: int(value(Letter(name), self.members[0].values)) for name in self.letters}
+        yield from self.spread_values()
         groups = dict.fromkeys([*((name,) for name in first), tuple(first)])
         for step, group, others in product(_DISTANT_STEPS, groups, (0, 4, 12)):
             values = {name: n + (step if name in group else others) for name, n in first.items()}
             if (group != tuple(first) or (group and not others)) and holds(self.where, values):
                 yield values
+
+    def spread_values(self) -> list[Values]:
+        """Values with several inputs, which lie further apart than those of the small members."""
+        names = self.letters
+        if self.family.inputs == ONE or varies(*self.family.sizes) or len(names) > MOST_SPREAD:
+            return []
+        rows = sorted(product(_SPREAD, repeat=len(names)), key=sum)
+        spread: list[Values] = [dict(zip(names, row, strict=True)) for row in rows]
+        covered = (each for each in spread if holds(self.where, each))
+        return [each for each in covered if value(self.family.inputs, each) in (2, 3)]
 
     @property
     def letters(self) -> list[str]:

@@ -17,7 +17,7 @@ from theorems.claim import Inquiry
 from theorems.language.families import Family, varies
 from theorems.language.proofs import Part, Proof, Stack, Theorem, Witness, counted, following_from
 from theorems.language.statements import Count, CountKind
-from theorems.language.terms import ONE, TRUE, Letter, term
+from theorems.language.terms import TRUE, Letter, term
 from theorems.language.values import Values, holds, value
 from theorems.maxima.answers import search
 from theorems.maxima.problem import layers_of

@@ -8,7 +8,7 @@ from graphs.network import Network
 from theorems.claim import Inquiry
 from theorems.language.families import Family
 from theorems.language.proofs import Recorded, Theorem, following_from
-from theorems.language.statements import Count
+from theorems.language.statements import Count, CountKind
 from theorems.language.terms import TRUE, term
 from theorems.language.values import value
 from theorems.maxima.driver import Settings
@@ -63,11 +63,11 @@ class RegionTrials(Trials):
         architecture, regions = member.architecture, threshold(self.claimed, member)
         if architecture.inputs == 1:
             return super().ask(member, seconds, depth)
-        if answer := self._derived(member, lower_too=False) or self._known(member, regions):
+        if answer := self._derived(member, "at-most") or self._known(member, regions):
             return answer
         is_shown = self.claimed.kind == "at-most" or not self.scope.letters
         prefers_network = is_shown and regions <= SMALL_WITNESS
-        if not prefers_network and (answer := self._derived(member, lower_too=True)):
+        if not prefers_network and (answer := self._derived(member, "attains")):
             return answer
         if not seconds:
             return None
@@ -76,7 +76,7 @@ class RegionTrials(Trials):
             theorem := searched(problem, regions, self.inquiry, seconds)
         ):
             return Answer.of(member, theorem)
-        return self._derived(member, lower_too=True) if prefers_network else None
+        return self._derived(member, "attains") if prefers_network else None
 
     def _known(self, member: Member, regions: int) -> Answer | None:
         """By a lemma on this very architecture, which counts what is asked or says more."""
@@ -92,15 +92,15 @@ class RegionTrials(Trials):
                 return Answer(member, lemma)
         return None
 
-    def _derived(self, member: Member, *, lower_too: bool) -> Answer | None:
+    def _derived(self, member: Member, kind: CountKind) -> Answer | None:
         architecture, regions = member.architecture, threshold(self.claimed, member)
         if architecture.inputs == 1:
-            return super()._derived(member, lower_too=lower_too)
-        is_small = max(sum(architecture.widths), architecture.inputs) <= LARGEST_MEMBER
-        if is_small and (bound := upper.tallied(architecture)).statement.number < regions:
-            return Answer(member, bound)
-        alone = Range(self.family_of(member), TRUE)
-        for each in lower.bounds(alone) if lower_too else ():
+            return super()._derived(member, kind)
+        if kind == "at-most":
+            is_small = max(sum(architecture.widths), architecture.inputs) <= LARGEST_MEMBER
+            bound = upper.tallied(architecture) if is_small else None
+            return Answer(member, bound) if bound and bound.statement.number < regions else None
+        for each in lower.bounds(Range(self.family_of(member), TRUE)):
             if (count := int(value(each.pieces, {}))) >= regions:
                 stated = replace(each.theorem.statement, pieces=term(count))
                 return Answer(member, Theorem(stated, following_from(each.theorem)))
