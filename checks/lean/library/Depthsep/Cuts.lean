@@ -148,9 +148,8 @@ theorem cutsInto_patterns (single : σ.single) :
     have mix := mixU.mix (-1) mixV
     obtain ⟨forms, count, levels, neuron⟩ := σ.levels single mix
     have line : Chart 1 [_] := ⟨by simp, List.forall_mem_singleton.2 (mix.trans chart.affine)⟩
-    have one (m) : binomialSum m 1 = m + 1 := by induction m <;> simp [binomialSum, *]
     have cover := line.cover convex levels
-    rw [one, count] at cover
+    rw [binomialSum_one, count] at cover
     exact cover.imp fun Q part sides => List.forall_mem_cons.2
       ⟨neuron Q (fun r x => g r x - link kind chain earlier x) sides fun x hx => by
         simp only [sameU x (part x hx), sameV x (part x hx)]; grind,

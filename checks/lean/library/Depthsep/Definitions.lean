@@ -249,6 +249,9 @@ def slope (side : K) (f : K → K) (x : K) : K := @epsilon K ⟨0⟩ fun s =>
 /-- How many points have the property, if these are finitely many. -/
 def count (P : K → Prop) : Nat := (epsilon fun L : List K => L.Nodup ∧ ∀ x, x ∈ L ↔ P x).length
 
+/-- A breakpoint, or a zero on a sloped piece. -/
+def Notable (f : K → K) (x : K) : Prop := slope (-1) f x ≠ slope 1 f x ∨ f x = 0 ∧ slope (-1) f x ≠ 0
+
 def breakCount (f : K → K) : Nat := count fun x => slope (-1) f x ≠ slope 1 f x
 
 /-- The zeros on sloped pieces. One at a breakpoint counts for each sloped piece beside it. -/
@@ -258,6 +261,17 @@ def rootCount (f : K → K) : Nat := count (fun x => f x = 0 ∧ slope (-1) f x 
 /-- The pieces on which `f` is zero: those that end somewhere, and one that does not. -/
 def flatCount (f : K → K) : Nat := count (fun x => f x = 0 ∧ slope (-1) f x = 0 ∧ slope 1 f x ≠ 0) +
   if ∃ a, ∀ x, a ≤ x → f x = 0 then 1 else 0
+
+/-! ## Sequences -/
+
+/-- The state after `i` steps. Each step may depend on its number. -/
+def orbit (start : List K) (step : Nat → (Nat → K) → List K) : Nat → Nat → K
+  | 0 => (start.getD · 0)
+  | i + 1 => ((step i (orbit start step i)).getD · 0)
+
+/-- On `D`, each entry of the `state` is an output of the same plain ReLU layers. -/
+def ComputeAll {n : Nat} (L : List Layer) (D : (Fin n → K) → Prop) (state : (Fin n → K) → Nat → K) :=
+  ∃ hidden, ∀ j, ∃ f, Network .feedforward .relu L (coordinates n) hidden f ∧ ∀ x, D x → f x = state x j
 
 /-! ## Integrals, after Darboux -/
 

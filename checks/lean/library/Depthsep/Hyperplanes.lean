@@ -1,3 +1,4 @@
+import Depthsep.Binomials
 import Depthsep.Networks
 /-! Zaslavsky's upper bound, by deleting a hyperplane and restricting to it. -/
 namespace Depthsep
@@ -106,9 +107,6 @@ theorem Convex.meets (convex : Convex S) (affine : Affine (coordinates n) f) {x 
   grind
 
 /-! ## The bound -/
-
-theorem binomialSum_le_succ (m r : Nat) : binomialSum m r ≤ binomialSum (m + 1) r := by
-  cases r <;> cases m <;> simp [binomialSum]
 
 /-- On a convex set of `r` dimensions, `m` affine forms take at most `binomialSum m r` patterns.
 

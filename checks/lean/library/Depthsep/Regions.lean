@@ -5,20 +5,6 @@ open Classical
 variable {K : Type} [OrderedField K] {n r m width chain : Nat} {kind : Kind} {σ : Activation}
   {l : Layer} {L : List Layer} {p q : K}
 
-theorem binomialSum_mono {a b : Nat} (h : a ≤ b) : binomialSum a r ≤ binomialSum b r := by
-  induction h with
-  | refl => exact Nat.le_refl _
-  | step _ ih => exact Nat.le_trans ih (binomialSum_le_succ ..)
-
-theorem binomialSum_pos (m r : Nat) : 0 < binomialSum m r :=
-  Nat.lt_of_lt_of_le (by simp [binomialSum]) (binomialSum_mono m.zero_le)
-
-theorem lt_binomialSum (m : Nat) (some : 0 < r) : m < binomialSum m r := by
-  obtain ⟨r, rfl⟩ : ∃ less, r = less + 1 := ⟨r - 1, by omega⟩
-  induction m with
-  | zero => exact binomialSum_pos ..
-  | succ m ih => have := binomialSum_pos m r; simp only [binomialSum]; omega
-
 /-- Where its inputs span `r` dimensions, the layer cuts a convex set into at most `p` parts. -/
 def Cuts (kind : Kind) (σ : Activation) (l : Layer) (r : Nat) (p : K) : Prop :=
   ∃ count : Nat, count ≤ p ∧ CutsInto K kind σ l r count

@@ -33,45 +33,61 @@ theorem count_eq (differ : L.Nodup) (listed : ∀ x, x ∈ L ↔ P x) : count P 
   exact Nat.le_antisymm (distinct.length_le_of_subset fun x h => (listed x).2 ((chosen x).1 h))
     (differ.length_le_of_subset fun x h => (chosen x).2 ((listed x).1 h))
 
-/-- A property, with the weight that each of its points has in a mix of counts. -/
-abbrev Weighted (K : Type) := K × (K → Prop)
+/-- A property of few points, with the weight that each of them has in a mix of counts. -/
+structure Weighted (K : Type) where
+  weight : K
+  test : K → Prop
+  few : Few test
 
-noncomputable def mixAt (x : K) : List (Weighted K) → K
-  | [] => 0
-  | term :: rest => (if term.2 x then term.1 else 0) + mixAt x rest
+/-- What `x` adds to the mix is not negative, with the `total` of some further terms. -/
+def Adds (x total : K) : List (Weighted K) → Prop
+  | [] => 0 ≤ total
+  | term :: rest => ∀ v, (term.test x → v = term.weight) → (¬term.test x → v = 0) → Adds x (total + v) rest
 
 noncomputable def mixOfCounts : List (Weighted K) → K
   | [] => 0
-  | term :: rest => term.1 * (count term.2 : K) + mixOfCounts rest
+  | term :: rest => term.weight * (count term.test : K) + mixOfCounts rest
 
 /-- A mix of counts is not negative if no point adds something negative to it. -/
-theorem Few.tally (few : Few Q) (terms : List (Weighted K))
-    (among : ∀ term ∈ terms, ∀ x, term.2 x → Q x) (each : ∀ x, 0 ≤ mixAt x terms) :
-    0 ≤ mixOfCounts terms := by
+theorem tally (terms : List (Weighted K)) (each : ∀ x, Adds x 0 terms) : 0 ≤ mixOfCounts terms := by
+  have few : Few fun x => ∃ term ∈ terms, term.test x :=
+    let ⟨points, all⟩ := axiomOfChoice fun term : Weighted K => term.few
+    ⟨terms.flatMap points, fun x h => List.mem_flatMap.2 (h.imp fun term => .imp_right (all term x))⟩
   obtain ⟨L, differ, listed⟩ := few.listed
-  suffices mixOfCounts terms = (L.map (mixAt · terms)).sum by
-    rw [this]
-    clear this differ listed among
-    induction L with
-    | nil => exact Std.le_refl _
-    | cons x L ih => have := each x; simp only [List.map_cons, List.sum_cons]; grind only
-  clear each
+  suffices ∀ total : K → K, (∀ x, Adds x (total x) terms) → 0 ≤ (L.map total).sum + mixOfCounts terms by
+    have := this _ each
+    have zero (L : List K) : (L.map fun _ => (0 : K)).sum = 0 := by
+      clear this each listed
+      induction L with
+      | nil => rfl
+      | cons _ _ ih => rw [List.map_cons, List.sum_cons, ih]; grind only
+    rw [zero] at this
+    clear listed each zero
+    grind only
+  replace listed (term) (mem : term ∈ terms) (x) (h : term.test x) := (listed x).2 ⟨term, mem, h⟩
+  clear each few
   induction terms with
   | nil =>
+    intro total each
     clear differ listed
     induction L with
-    | nil => rfl
-    | cons x L ih => rw [List.map_cons, List.sum_cons, ← ih, mixAt]; grind only
+    | nil => simp only [mixOfCounts, List.map_nil, List.sum_nil]; grind only
+    | cons x L ih => have : 0 ≤ total x := each x; rw [List.map_cons, List.sum_cons]; grind only
   | cons term terms ih =>
-    obtain ⟨first, rest⟩ := List.forall_mem_cons.1 among
-    rw [mixOfCounts, ih rest, count_eq (L := L.filter (term.2 ·)) (differ.filter _)
-      fun x => by simpa [listed] using first x]
-    clear ih among first rest differ listed
+    intro total each
+    obtain ⟨first, rest⟩ := List.forall_mem_cons.1 listed
+    have more := ih rest _ fun x => each x (if term.test x then term.weight else 0) (if_pos ·) (if_neg ·)
+    rw [mixOfCounts, count_eq (L := L.filter (term.test ·)) (differ.filter _) fun x => by simpa using first x]
+    suffices (L.map fun x => total x + if term.test x then term.weight else 0).sum =
+        (L.map total).sum + term.weight * ((L.filter (term.test ·)).length : K) by
+      clear ih first rest listed each
+      grind only
+    clear ih first rest differ listed each more
     induction L with
     | nil => simp only [List.filter_nil, List.length_nil, cast_zero, List.map_nil, List.sum_nil]; grind only
     | cons x L ih =>
-      simp only [List.map_cons, List.sum_cons, ← ih]
-      by_cases h : term.2 x <;> simp [mixAt, h, cast_succ] <;> grind only
+      simp only [List.map_cons, List.sum_cons, ih]
+      by_cases h : term.test x <;> simp [h, cast_succ] <;> grind only
 
 /-- The pieces of `f`, numbered by how many kinks lie before them, with the line of each. -/
 structure Numbering (f : K → K) where
@@ -143,9 +159,6 @@ theorem Numbering.meets (N : Numbering f) (levels : List K) :
   rw [rise] at sloped
   rw [line]
   grind only
-
-/-- A breakpoint, or a zero on a sloped piece. Only these are ever counted. -/
-def Notable (f : K → K) (x : K) : Prop := slope (-1) f x ≠ slope 1 f x ∨ f x = 0 ∧ slope (-1) f x ≠ 0
 
 theorem PiecewiseLinear.few (h : PiecewiseLinear f) : Few (Notable f) :=
   let ⟨N⟩ := h.numbering
@@ -240,5 +253,24 @@ theorem PiecewiseLinear.roots (h : PiecewiseLinear f) :
       fun i hi => Nat.lt_succ_of_le (Nat.le_of_eq (far i hi).1)⟩
   simp only [List.length_append, List.length_map, List.length_range] at this
   exact this
+
+/-! The counts of one given function. -/
+
+/-- The property holds at these points alone. -/
+def Exactly (P : K → Prop) (L : List K) : Prop :=
+  L.Pairwise (· < ·) ∧ ∀ x, (P x → L.foldr (x = · ∨ ·) False) ∧ (L.foldr (x = · ∨ ·) False → P x)
+
+theorem Exactly.count (h : Exactly P L) : count P = L.length := by
+  have mem (x : K) (L : List K) : x ∈ L ↔ L.foldr (x = · ∨ ·) False := by induction L <;> simp [*]
+  exact count_eq (h.1.imp Std.ne_of_lt) fun x => (mem x L).trans ⟨(h.2 x).2, (h.2 x).1⟩
+
+theorem flatCount_of_zero (a : K) (h : ∀ x, a ≤ x → f x = 0) :
+    flatCount f = count (fun x => f x = 0 ∧ slope (-1) f x = 0 ∧ slope 1 f x ≠ 0) + 1 := by
+  rw [flatCount, if_pos ⟨a, h⟩]
+
+theorem flatCount_of_nonzero (a : K) (h : ∀ x, a ≤ x → f x ≠ 0) :
+    flatCount f = count (fun x => f x = 0 ∧ slope (-1) f x = 0 ∧ slope 1 f x ≠ 0) + 0 := by
+  rw [flatCount, if_neg fun ⟨b, zero⟩ => (Std.le_total (a := a) (b := b)).elim
+    (fun le => h b le (zero b (Std.le_refl b))) fun le => h a (Std.le_refl a) (zero a le)]
 
 end Depthsep

@@ -40,6 +40,13 @@ theorem Plain.wider (h : Plain width depth inputs wanted) (le : width ≤ other)
     Plain other depth inputs wanted := by
   simpa [le] using h.beside (.idle (width := other - width))
 
+theorem Neurons.unlinked_relu {chain : Nat} {neurons : List (X → K)}
+    (h : Neurons .feedforward .relu chain inputs neurons) (affine : Affine inputs f) :
+    Neurons .feedforward .relu chain inputs ((Depthsep.relu <| f ·) :: neurons) := by
+  refine cast (congrArg _ (congrArg (· :: _) (funext fun x => congrArg Depthsep.relu ?_))) (h.relu affine)
+  simp only [link, reduceCtorEq, false_and, if_false]
+  grind only
+
 theorem Plain.outputs {l : Layer} (h : Plain l.width depth inputs wanted)
     (rest : ∀ last, (∀ s ∈ wanted, Affine last s) → Outputs .feedforward .relu M last f) :
     Outputs .feedforward .relu (.replicate depth l ++ M) inputs f := by
@@ -53,9 +60,7 @@ theorem Plain.outputs {l : Layer} (h : Plain l.width depth inputs wanted)
     | nil => exact .nil
     | cons g sums ih =>
       obtain ⟨first, rest⟩ := List.forall_mem_cons.1 affine
-      refine cast (congrArg _ (congrArg (· :: _) (funext fun x => congrArg relu ?_))) ((ih rest).relu first)
-      simp only [link, reduceCtorEq, false_and, if_false]
-      grind only
+      exact (ih rest).unlinked_relu first
 
 noncomputable def applyLayers : List (List (List K)) → List K → List K
   | [], values => values
@@ -134,14 +139,26 @@ theorem Neurons.unlinked {chain : Nat} {neurons : List (X → K)}
       exact close (g 0 :: sums) _ done (by simp only [List.length_cons]; omega) affine plain
         (by simpa) same
 
+/-- Whichever `n` values they read, the networks of `A` are among those of `B`. -/
+def Simulates (K : Type) [OrderedField K] (A B : Architecture) (n : Nat) : Prop :=
+  ∀ (X : Type) (inputs : List (X → K)) f, inputs.length = n →
+    Outputs A.kind A.activation A.layers inputs f → Outputs B.kind B.activation B.layers inputs f
+
+theorem Simulates.includes {A B : Architecture} {n : Nat} (h : Simulates K A B n) : Includes K A B n :=
+  fun hidden f network => h _ _ f (by simp [coordinates]) ⟨hidden, network⟩
+
+theorem Simulates.computes {A B : Architecture} (h : Simulates K A B 1) (f : K → K) :
+    Computes A f → Computes B f := h K _ f rfl
+
 /-- The rule for chains: each linked layer becomes `depth` plain ones that are as wide. -/
 theorem includes_unlinked {n : Nat} (longest : Nat)
     (each : ∀ size < longest, Replaces (K := K) (size + 1) depth (size + 1) chainValues)
     (fits : Paired (fun l m => l.width ≤ m.width ∧ 0 < l.chain ∧ l.chain ≤ longest) L M) :
-    Includes K ⟨.linked, .relu, L⟩ ⟨.feedforward, .relu, M.flatMap (.replicate depth)⟩ n := by
-  suffices ∀ (inputs new : List ((Fin n → K) → K)) f, Outputs .linked .relu L inputs f →
+    Simulates K ⟨.linked, .relu, L⟩ ⟨.feedforward, .relu, M.flatMap (.replicate depth)⟩ n := by
+  intro X
+  suffices ∀ (inputs new : List (X → K)) f, Outputs .linked .relu L inputs f →
       (∀ s ∈ inputs, Affine new s) → Outputs .feedforward .relu (M.flatMap (.replicate depth)) new f from
-    fun hidden f network => this _ _ f ⟨hidden, network⟩ fun _ => .source
+    fun _ f _ network => this _ _ f network fun _ => .source
   induction fits with
   | nil => exact fun _ _ _ h mixes => outputs_nil.2 ((outputs_nil.1 h).trans mixes)
   | cons fit _ ih =>
@@ -153,11 +170,12 @@ theorem includes_unlinked {n : Nat} (longest : Nat)
 /-- The rule for a stream: `extra` neurons for each coordinate pass it on, beside the block's own. -/
 theorem includes_stream {n : Nat} (extra : Nat) (passes : Replaces (K := K) extra 1 1 fun s => s)
     (fits : Paired (fun l m => l.width + n * extra ≤ m.width) L M) :
-    Includes K ⟨.residual, .relu, L⟩ ⟨.feedforward, .relu, M⟩ n := by
-  suffices ∀ (inputs new : List ((Fin n → K) → K)) f, inputs.length = n →
+    Simulates K ⟨.residual, .relu, L⟩ ⟨.feedforward, .relu, M⟩ n := by
+  intro X
+  suffices ∀ (inputs new : List (X → K)) f, inputs.length = n →
       Outputs .residual .relu L inputs f → (∀ s ∈ inputs, Affine new s) →
       Outputs .feedforward .relu M new f from
-    fun hidden f network => this _ _ f (by simp [coordinates]) ⟨hidden, network⟩ fun _ => .source
+    fun _ f length network => this _ _ f length network fun _ => .source
   induction fits with
   | nil => exact fun _ _ _ _ h mixes => outputs_nil.2 ((outputs_nil.1 h).trans mixes)
   | cons fit _ ih =>
@@ -173,7 +191,7 @@ theorem includes_stream {n : Nat} (extra : Nat) (passes : Replaces (K := K) extr
           List.forall_mem_singleton.2 ((affine 0).congr ?_), fun _ => .source⟩ ih
         simp only [link, reduceCtorEq, false_and, if_false]
         grind only
-    have carried (all : List ((Fin n → K) → K)) : Plain (all.length * extra) 1 all all := by
+    have carried (all : List (X → K)) : Plain (all.length * extra) 1 all all := by
       induction all with
       | nil => exact .idle
       | cons s all ih =>
