@@ -164,7 +164,8 @@ def _with_signs(problem: Problem, target: int | None, settings: Settings) -> Int
         stop = min(time.monotonic() + SLICE, tree.deadline)
         while not tree.stuck and not tree.proof() and time.monotonic() < stop:
             next(steps)
-        if not (proof := tree.proof()) or not (best := progress.best) or not best.witness:
+        proof, best = tree.proof(), progress.best
+        if not (proof and best and best.witness and tree.pieces < best.upper):
             return None
         bound = problem.theorem("at-most", tree.pieces, proof)
         for theorem in (bound, problem.attains(best.lower, best.witness)):

@@ -55,7 +55,10 @@ def read_given(given: object) -> Given:
     trees = list({ast.dump(tree): tree for tree in trees}.values())
     if not trees:
         return NO_CONDITION
-    text = ast.unparse(ast.BoolOp(ast.And(), trees) if len(trees) > 1 else trees[0])
+    text = " and ".join(
+        f"({ast.unparse(tree)})" if trees[1:] and isinstance(tree, ast.BoolOp) else ast.unparse(tree)
+        for tree in trees
+    )
     check_limit(len(text), MAX_CONDITION_LENGTH, "characters in a condition")
     formulas: list[Formula] = []
     for tree in trees:
