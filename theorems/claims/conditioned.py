@@ -28,7 +28,7 @@ from theorems.language.proofs import (
 from theorems.language.statements import Count, Denial, Instances
 from theorems.language.terms import ONE, TRUE, Letter, Number, all_of
 from theorems.language.values import Values, value, values_text
-from theorems.maxima.conditioned import Conditioned, settle
+from theorems.maxima.conditioned import Conditioned, narrow_within
 from theorems.maxima.driver import Settings
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.reading import read_given, read_on
@@ -188,7 +188,7 @@ class _Trials:
         except InputError as reason:
             self.inquiry.account.out_of_scope.append(f"Some sizes cannot be searched: {reason}.")
             return None
-        found = settle(problem, target, Settings(seconds, jobs=1))
+        found = narrow_within(problem, target, Settings(seconds, jobs=1))
         if found.witness and found.lower >= target:
             reached = replace(of_size, kind="attains", pieces=Number(found.lower))
             return Theorem(reached, Witness(found.witness))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphs.architecture import positive
 from graphs.disk import PathLike
-from theorems.maxima.conditioned import read_problem, settle
+from theorems.maxima.asking import read_problem, settle
 from theorems.maxima.driver import Interval, Settings, Verify
 from theorems.maxima.problem import Json, Problem, certificate
 

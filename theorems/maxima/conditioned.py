@@ -8,44 +8,33 @@ from the leaves of the tree.
 from __future__ import annotations
 
 import logging
-import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from graphs.assign import assign
-from graphs.disk import PathLike
-from graphs.errors import InputError
 from graphs.formats.nodelink import to_node_link
 from graphs.functions.pwl import LINE
 from graphs.rationals import Interval as Domain
 from graphs.rationals import rational
 from theorems.maxima import checkpoint
-from theorems.maxima.driver import Interval, Progress, Settings, Verify, narrow
+from theorems.maxima.beside import CHECKING_SHARE, SLICE, narrow_beside
+from theorems.maxima.driver import Interval, Progress, Settings, Verify
 from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
-from theorems.maxima.regions import Regional, is_linear, narrow_regions
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.language import NO_CONDITION, Given
-from theorems.provers.conditions.reading import read_declared, read_given, read_on
-from theorems.provers.conditions.tree import SignTree, suits_signs
+from theorems.provers.conditions.tree import SignTree
 from theorems.provers.conditions.witnesses import Witnesses
-
-if TYPE_CHECKING:
-    from graphs.convert import Graph
 
 log = logging.getLogger(__name__)
 
 ALONE = 1.5  # seconds before the free search starts, in which easy questions end
-HEAD_START = 1.0  # seconds for which a search runs with nothing beside it
-SLICE = 0.5  # seconds of other work between two looks at its workers
 SAVE_EVERY = 2.0  # seconds
 SHARES = {"tree": 4.0, "descent": 1.5, "walk": 1.0, "annealing": 1.0}
 DELAYS = {"tree": 0.0, "descent": 1.5, "walk": 0.0, "annealing": 0.5}  # easy questions end sooner
-CHECKING_SHARE = 0.4  # the time to verify a tree, over the time that it took to find
 _ENDED = object()
 
 
@@ -93,87 +82,9 @@ class Conditioned(Named):
         return self.theorem("at-most", pieces_of(bound), proof)
 
 
-def read_problem(
-    architecture: Graph | PathLike, given: object = None, on: object = None, count: object = None
-) -> Problem:
-    """What a user asks about. The assumptions on a graph's symbols join the condition."""
-    declared: list[str] = []
-    if isinstance(architecture, str | os.PathLike):
-        problem = Problem.read(architecture)
-    else:
-        network, declared = read_declared(architecture)
-        problem = Problem(network)
-    condition, interval = read_given([*declared, given]), read_on(on)
-    linear = is_linear(count, problem.has_several_inputs)
-    if problem.has_several_inputs:
-        if condition or interval != LINE:
-            raise InputError("a side condition or an interval needs an architecture of one input")
-        return Regional(problem.network, problem.architecture, linear)
-    if condition or interval != LINE:
-        return Conditioned(problem.network, problem.architecture, condition, interval)
-    return problem
-
-
-def settle(problem: Problem, target: int | None, settings: Settings) -> Interval:
-    """As `narrow`, for any problem. If no network meets the condition, the bound is 0 pieces."""
-    if isinstance(problem, Regional):
-        return narrow_regions(problem, target, settings)
-    if isinstance(problem, Conditioned):
-        return _Search(problem, target, settings).run()
-    if suits_signs(problem.network):
-        return _with_signs(problem, target, settings)
-    return narrow(problem, target, settings)
-
-
-class _Enough(Exception):
-    """Ends a search from within its report of progress."""
-
-    def __init__(self, best: Interval) -> None:
-        self.best = best
-
-
-def _narrow_beside(
-    other_work: Callable[[Progress], Interval | None],
-    problem: Problem,
-    target: int | None,
-    settings: Settings,
-) -> Interval:
-    """`narrow`, with other work done here while its workers run. An interval from that ends it."""
-    start = time.monotonic() + HEAD_START
-
-    def report(progress: Progress) -> None:
-        if time.monotonic() >= start and (best := other_work(progress)):
-            raise _Enough(best)
-
-    try:
-        return narrow(problem, target, replace(settings, report=report))
-    except _Enough as enough:
-        return enough.best
-
-
-def _with_signs(problem: Problem, target: int | None, settings: Settings) -> Interval:
-    """The usual search, with a tree of signs beside it."""
-    tree = SignTree(Constrained(problem.network, NO_CONDITION), 0, lambda _model: None)
-    tree.deadline = time.monotonic() + settings.timeout / (1 + CHECKING_SHARE)
-    steps = tree.steps()
-
-    def grow(progress: Progress) -> Interval | None:
-        if settings.report:
-            settings.report(progress)
-        tree.aim(target - 1 if target else progress.lower)
-        stop = min(time.monotonic() + SLICE, tree.deadline)
-        while not tree.stuck and not tree.proof() and time.monotonic() < stop:
-            next(steps)
-        proof, best = tree.proof(), progress.best
-        if not (proof and best and best.witness and tree.pieces < best.upper):
-            return None
-        bound = problem.theorem("at-most", tree.pieces, proof)
-        for theorem in (bound, problem.attains(best.lower, best.witness)):
-            if settings.verify:
-                settings.verify(certificate(theorem))
-        return best._replace(upper=tree.pieces, bound=bound)
-
-    return _narrow_beside(grow, problem, target, settings)
+def narrow_within(problem: Conditioned, target: int | None, settings: Settings) -> Interval:
+    """As `narrow`. If no network meets the condition, the bound is 0 pieces."""
+    return _Search(problem, target, settings).run()
 
 
 def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
@@ -314,7 +225,7 @@ class _Search:
         settings = replace(
             self.settings, timeout=seconds, checkpoint=self.free_state, verify=verify
         )
-        self.take_free(_narrow_beside(meanwhile, self.problem.free, self.target, settings))
+        self.take_free(narrow_beside(meanwhile, self.problem.free, self.target, settings))
 
     def take_free(self, found: Interval) -> None:
         self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)

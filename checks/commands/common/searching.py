@@ -57,7 +57,7 @@ def run_search(
     """The verified interval, the paths of the certificates written, and what was counted."""
     from checks.verifier import Invalid, Solver, verify
     from theorems.maxima.answers import evidence, result_of
-    from theorems.maxima.conditioned import read_problem, settle
+    from theorems.maxima.asking import read_problem, settle
     from theorems.maxima.driver import Settings
 
     problem = read_problem(architecture, given, on, count)

@@ -56,7 +56,9 @@ def read_given(given: object) -> Given:
     if not trees:
         return NO_CONDITION
     text = " and ".join(
-        f"({ast.unparse(tree)})" if trees[1:] and isinstance(tree, ast.BoolOp) else ast.unparse(tree)
+        f"({ast.unparse(tree)})"
+        if trees[1:] and isinstance(tree, ast.BoolOp)
+        else ast.unparse(tree)
         for tree in trees
     )
     check_limit(len(text), MAX_CONDITION_LENGTH, "characters in a condition")
