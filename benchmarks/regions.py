@@ -1,9 +1,9 @@
-"""Time activation regions on [-1, 1]^n beside regioncam 0.5.2 and affinitree 0.23.0.
+"""Time the counting of regions, beside regioncam 0.5.2 and affinitree 0.23.0 or beside itself.
 
-    python benchmarks/regions.py NET.json... [--peers PYTHON] [--clock cpu]
+    python benchmarks/regions.py [WORK...] [--peers PYTHON] [--repeats N]
 
-The networks are layered JSON files. The peer is regioncam for one or two inputs, else affinitree.
-Each figure is the least time of several fresh processes, and the two tools take turns.
+It makes its own networks. Each figure is the least CPU time of several fresh processes, and the
+two sides of a ratio take turns.
 """
 
 import argparse
@@ -12,58 +12,119 @@ import os
 import resource
 import subprocess
 import sys
-import time
+import tempfile
+from functools import partial
 from pathlib import Path
+
+import regions_networks as networks
 
 CHILD = Path(__file__).with_name("regions_child.py")
 DEPTHSEP = Path(sys.executable).with_name("depthsep")
 
 
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-CLOCKS = {"wall": time.perf_counter, "cpu": children_cpu}
-
-
-def timed(clock, *command):
-    """The last line of output, and the seconds that the whole process took."""
+def run(*command):
+    """The JSON that a process prints last, and the CPU seconds that it took."""
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    start = CLOCKS[clock]()
-    run = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
-    return run.stdout.splitlines()[-1], CLOCKS[clock]() - start
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    printed = subprocess.run(command, capture_output=True, check=True, env=environment).stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return json.loads(printed.splitlines()[-1]), seconds
 
 
-def measure(clock, python, tool, net):
-    line, whole = timed(clock, python, CHILD, tool, net, clock)
-    regions, converting, counting = line.split()
-    if tool == "depthsep":
-        _, whole = timed(clock, DEPTHSEP, "regions", net, "--on=-1:1", "--activation-only")
-    return int(regions), float(converting), float(counting), whole
+def command(net, *flags, kind="activation"):
+    found, seconds = run(DEPTHSEP, "regions", net, "--json", *flags)
+    return found[f"{kind}_regions"], seconds
+
+
+def whole_process(python, tool, net):
+    found, seconds = run(python, CHILD, tool, net)
+    return found["regions"], seconds
+
+
+def counting(python, tool, net):
+    found, _ = run(python, CHILD, tool, net)
+    return found["regions"], found["seconds"]
+
+
+def beside_regioncam(folder, peers):
+    for inputs, width, depth in [(2, 96, 4), (2, 16, 3), (1, 256, 8)]:
+        net = networks.dense(folder / "net.json", inputs, width, depth)
+        yield (
+            f"{inputs} in, {width} x {depth}, whole process / regioncam",
+            partial(command, net, "--on=-1:1", "--activation-only"),
+            partial(whole_process, peers, "regioncam", net),
+        )
+
+
+def beside_affinitree(folder, peers):
+    for inputs in [3, 5, 6, 7, 9, 12, 50, 200]:
+        net = networks.dense(folder / "net.json", inputs, 6, 2)
+        yield (
+            f"{inputs} in, 6 x 2, counting / affinitree",
+            partial(counting, sys.executable, "depthsep", net),
+            partial(counting, peers, "affinitree", net),
+        )
+
+
+def joining(folder, _):
+    net = networks.convolutional(folder / "net.onnx")
+    plane = [*(f"--through={','.join(point)}" for point in networks.points(3, 144)), "--on=0:1"]
+    yield (
+        "776 ReLUs, convolutional, linear / activation",
+        partial(command, net, *plane, kind="linear"),
+        partial(command, net, *plane, "--activation-only"),
+    )
+
+
+def small_box(folder, _):
+    net = networks.dense(folder / "net.json", 784, 256, 2, outputs=10)
+    (centre,) = networks.points(1, 784)
+
+    def box(radius):
+        return "--on=" + ",".join(f"{float(x) - radius}:{float(x) + radius}" for x in centre)
+
+    yield (
+        "784 in, 256 x 2, radius 1e-6 / one point",
+        partial(command, net, box(1e-6)),
+        partial(command, net, box(0)),
+    )
+
+
+def widths(folder, _):
+    wide, narrow = (networks.staircase(folder / f"{size}.json", size) for size in (20_000, 2_000))
+    yield "1 in, width 20,000 / width 2,000", partial(command, wide), partial(command, narrow)
+
+
+WORK = {
+    "regioncam": beside_regioncam,
+    "affinitree": beside_affinitree,
+    "joining": joining,
+    "box": small_box,
+    "width": widths,
+}
+WITH_PEERS = ("regioncam", "affinitree")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nets", nargs="+", type=Path)
+    parser.add_argument("work", nargs="*", help=f"any of {', '.join(WORK)}; the default is all")
     parser.add_argument("--peers", default=sys.executable, help="a Python that has both peers")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--clock", choices=CLOCKS, default="wall", help="cpu adds up all threads")
     arguments = parser.parse_args()
-    print("network     tool        regions  to floats  counting  whole process")
-    for net in arguments.nets:
-        inputs = len(json.loads(net.read_bytes())["layers"][0]["weights"][0])
-        peer = "regioncam" if inputs <= 2 else "affinitree"
-        tools = {"depthsep": sys.executable, peer: arguments.peers}
-        runs = [
-            [measure(arguments.clock, python, tool, net) for tool, python in tools.items()]
-            for _ in range(arguments.repeats)
-        ]
-        best = [list(map(min, zip(*own, strict=True))) for own in zip(*runs, strict=True)]
-        for tool, row in zip(tools, best, strict=True):
-            print("{:11} {:10} {:8} {:10.4f} {:9.4f} {:14.3f}".format(net.stem, tool, *row))
-        ours, theirs = best
-        print(f"{'':11} {'ratio':30} {ours[2] / theirs[2]:9.3f} {ours[3] / theirs[3]:14.3f}")
+    if unknown := set(arguments.work) - set(WORK):
+        parser.error(f"no such work: {', '.join(unknown)}")
+    print(f"{'first / second':48} {'regions':>17} {'CPU seconds':>17} {'ratio':>7}")
+    with tempfile.TemporaryDirectory() as folder:
+        for work in arguments.work or WORK:
+            for title, *sides in WORK[work](Path(folder), arguments.peers):
+                runs = [[side() for side in sides] for _ in range(arguments.repeats)]
+                (count, seconds), (other_count, other_seconds) = map(min, zip(*runs, strict=True))
+                figures = f"{count:8} {other_count:8} {seconds:8.3f} {other_seconds:8.3f}"
+                print(f"{title:48} {figures} {seconds / other_seconds:7.2f}", flush=True)
+                if work in WITH_PEERS and count != other_count:
+                    print("  the counts differ: the peer rounds")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Count the activation regions of a layered JSON network on [-1, 1]^n with one tool.
 
-It prints the count, the seconds to turn the weights into floats, and the seconds to count.
+It prints the count, and the CPU seconds that it took once the weights were arrays of floats.
 benchmarks/regions.py runs it, in an interpreter that has the tool.
 """
 
@@ -28,7 +28,7 @@ def regioncam(path):
         return partition.num_edges if is_line else partition.num_faces
 
     layers = json.loads(path.read_bytes())["layers"]
-    return lambda: arrays(layers, np.float32), count
+    return arrays(layers, np.float32), count
 
 
 def affinitree(path):
@@ -45,7 +45,7 @@ def affinitree(path):
         return builder.from_layers(architecture, start).num_terminals()
 
     layers = json.loads(path.read_bytes())["layers"]
-    return lambda: arrays(layers, np.float64), count
+    return arrays(layers, np.float64), count
 
 
 def depthsep(path):
@@ -60,18 +60,15 @@ def depthsep(path):
         box = Domain.box(program.inputs, [(-ONE, ONE)])
         return counting.count(program, box, Budget(), activation_only=True).activation_regions
 
-    network = read_network(path)
-    return lambda: Program(network), count
+    return Program(read_network(path)), count
 
 
 def main():
     tool = {tool.__name__: tool for tool in (regioncam, affinitree, depthsep)}[sys.argv[1]]
-    convert, count = tool(Path(sys.argv[2]))
-    clock = {"wall": time.perf_counter, "cpu": time.process_time}[sys.argv[3]]
-    start = clock()
-    converted = convert()
-    middle = clock()
-    print(count(converted), middle - start, clock() - middle)
+    converted, count = tool(Path(sys.argv[2]))
+    start = time.process_time()
+    regions = count(converted)
+    print(json.dumps({"regions": regions, "seconds": time.process_time() - start}))
 
 
 if __name__ == "__main__":

@@ -12,21 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
+from regions_networks import dense
 
 DEPTHSEP = Path(sys.executable).with_name("depthsep")
-
-
-def random_network(width, depth):
-    """Weights with He's variance and biases with deviation 0.3, to three decimal places."""
-    generator, fan_in, layers = np.random.default_rng([0, 2, width, depth]), 2, []
-    for _ in range(depth):
-        weights = generator.normal(0, (2 / fan_in) ** 0.5, (width, fan_in))
-        biases = generator.normal(0, 0.3, width)
-        layers.append({"weights": weights.round(3).tolist(), "biases": biases.round(3).tolist()})
-        fan_in = width
-    output = generator.normal(0, (2 / width) ** 0.5, width).round(3).tolist()
-    return {"layers": layers, "output": {"weights": output, "bias": 0}}
 
 
 def main():
@@ -36,8 +24,7 @@ def main():
     print("network    regions   wall s    CPU s  CPU microseconds each  peak MB")
     with tempfile.TemporaryDirectory() as folder:
         for shape in arguments.shapes:
-            net = Path(folder, "net.json")
-            net.write_text(json.dumps(random_network(*map(int, shape.split("x")))))
+            net = dense(Path(folder, "net.json"), 2, *map(int, shape.split("x")))
             command = [DEPTHSEP, "regions", net, "--on=-1:1", "--json", *flags]
             start = time.perf_counter()
             child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)

@@ -18,10 +18,10 @@ def crossed_edges(cells: Cells, above: Array, below: Array, dimension: int) -> t
     upper, lower = _sharing_planes(cells, cell, above, below, dimension)
     if dimension > 3:
         crowded = np.bitwise_count(cells.tight) > dimension
-        doubtful = (crowded[upper] & crowded[lower]).nonzero()[0]
-        if len(doubtful):
-            common = cells.tight[upper[doubtful]] & cells.tight[lower[doubtful]]
-            wrong = doubtful[_corners_on(cells, cell[upper[doubtful]], common) > 2]
+        unsure = (crowded[upper] & crowded[lower]).nonzero()[0]
+        if len(unsure):
+            common = cells.tight[upper[unsure]] & cells.tight[lower[unsure]]
+            wrong = unsure[_corners_on(cells, cell[upper[unsure]], common) > 2]
             return np.delete(upper, wrong), np.delete(lower, wrong)
     return upper, lower
 

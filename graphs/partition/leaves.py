@@ -1,6 +1,7 @@
 """The activation regions of a domain, from whichever method suits its dimension."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator
 from functools import partial
@@ -79,7 +80,8 @@ class Partition:
 def thread_count(jobs: int | None) -> int:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    return jobs or min(os.cpu_count() or 1, _MOST_DEFAULT_JOBS)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return jobs or min(cores or 1, _MOST_DEFAULT_JOBS)
 
 
 def leaves_of(program: Program, batch: Batch) -> Leaves:
