@@ -50,7 +50,7 @@ def affinitree(path):
 
 def depthsep(path):
     from graphs.formats.files import read_network
-    from graphs.partition import counting
+    from graphs.partition import branching, counting  # noqa: F401 (no import is timed)
     from graphs.partition.budget import Budget
     from graphs.partition.domain import Domain
     from graphs.partition.program import Program

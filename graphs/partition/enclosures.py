@@ -1,4 +1,4 @@
-"""Floating-point forms and points with rigorous error bounds. `reduced` has the only others.
+"""Floating-point forms and points with rigorous error bounds. See also `reduced` and `tracing`.
 
 It assumes IEEE double precision, and sums taken in any order, with or without fused multiply-add.
 A dot product of n terms then errs by less than ``slack(n) / 2`` times the sum of their sizes,
@@ -98,6 +98,11 @@ def above_tiny(errors: Array) -> Array:
     """Raise, in place, the bounds that are not zero to at least TINY."""
     errors += TINY * (errors != 0)
     return errors
+
+
+def sizes_of(floats: Array) -> Array:
+    """Sizes that are zero or at least TINY, so that the bounds made from them cover underflow."""
+    return above_tiny(np.abs(floats))
 
 
 def as_planes(values: Array, errors: Array) -> Array:

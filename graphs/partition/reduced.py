@@ -15,7 +15,7 @@ from gmpy2 import mpq
 from graphs.partition.arrays import WORD, WORD_TYPE, Array, bits_at, blocks, pack, unpack
 from graphs.partition.budget import Budget
 from graphs.partition.domain import Domain
-from graphs.partition.enclosures import Forms, above_tiny, as_planes, slack, to_floats
+from graphs.partition.enclosures import Forms, above_tiny, as_planes, sizes_of, slack, to_floats
 from graphs.partition.program import Program, Step
 from graphs.rationals import Interval
 
@@ -50,7 +50,7 @@ class Sums(NamedTuple):
         else:
             self.factors[:, layer.sources] += factors @ weights.T
         self.constants[:] += factors @ layer.biases
-        self.errors[:] += _sizes(factors) @ layer.errors
+        self.errors[:] += sizes_of(factors) @ layer.errors
 
 
 class Reduced:
@@ -146,7 +146,7 @@ class Reduced:
         return values, errors
 
     def _total_errors(self, sums: Sums, gradients: Array) -> Array:
-        errors = sums.errors + _sizes(gradients) @ self._input_errors
+        errors = sums.errors + sizes_of(gradients) @ self._input_errors
         return above_tiny(errors * (1 + self._gamma))
 
     def _reduce(self, step: Step) -> None:
@@ -213,7 +213,7 @@ class Reduced:
     def _rounding(self, sums: Sums) -> Array:
         """A bound on the rounding in any sum of the terms of each function of the places."""
         sizes = np.abs(self._centres[self._kept]) + self._radii[self._kept]
-        mass = _sizes(sums.factors) @ sizes + _sizes(sums.constants)
+        mass = sizes_of(sums.factors) @ sizes + sizes_of(sums.constants)
         return above_tiny(self._gamma * mass)
 
     def _keep(self, step: Step, chosen: Array, sums: Sums) -> None:
@@ -235,11 +235,6 @@ def ones_as_planes(shape: tuple[int, ...], dimension: int) -> Array:
     planes = np.zeros((*shape, dimension + 2))
     planes[..., -2] = 1
     return planes
-
-
-def _sizes(floats: Array) -> Array:
-    """Sizes that are zero or at least TINY, so that the bounds made from them cover underflow."""
-    return above_tiny(np.abs(floats))
 
 
 def _units(nodes: Array, width: int) -> Sums:

@@ -28,7 +28,8 @@ class Subdivision:
         self._program, self._budget = program, budget
         with np.errstate(all="ignore"):
             self._first, walls = first_cells(program, domain)
-        self._vertices = Vertices(ExactForms(program, domain.chart, budget), walls, budget)
+        exact = ExactForms(program, domain.chart, budget)
+        self._vertices = Vertices(exact, self._first.forms, walls, budget)
         self._last = program.step_of(len(program.relus) - 1) if program.relus else -1
         self._most_cells = _BATCH_FLOATS // ((domain.dimension + 1) * program.widest + 1)
 

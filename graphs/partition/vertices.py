@@ -23,6 +23,10 @@ from graphs.partition.cells import GAUGE, Batch
 from graphs.partition.elimination import row_reduce
 from graphs.partition.exact import ExactForms
 from graphs.partition.program import over_one_denominator
+from graphs.partition.tracing import traced
+
+_GROWN_ERROR = 1e-12  # as a share of its form. Tracing would not make a smaller one much better
+_MOST_TRACED = 4  # ReLUs for each vertex. With more, integers are quicker
 
 
 class Vertices:
@@ -31,7 +35,14 @@ class Vertices:
     Each is solved from its own planes, so errors do not add up from one cut to the next.
     """
 
-    def __init__(self, exact: ExactForms, walls: Sequence[Sequence[mpq]], budget: Budget) -> None:
+    def __init__(
+        self,
+        exact: ExactForms,
+        inputs: enclosures.Forms,
+        walls: Sequence[Sequence[mpq]],
+        budget: Budget,
+    ) -> None:
+        self._inputs = inputs
         self._exact, self._walls, self._budget = exact, walls, budget
         self._steps = exact.program.steps
 
@@ -84,28 +95,39 @@ class Vertices:
     ) -> tuple[Array, Array]:
         """Where ``relu[i]`` is positive at ``vertex[i]``, and where negative. Vertices ascend."""
         parent = batch.cells.parent[cell[vertex]]
-        positive, negative, undecided = enclosures.signs(
-            batch.forms.values[parent, :, relu],
-            batch.forms.errors[parent, relu],
-            points.take(vertex, axis=0),
-        )
+        forms, errors = batch.forms.values[parent, :, relu], batch.forms.errors[parent, relu]
+        positive, negative, undecided = enclosures.signs(forms, errors, points.take(vertex, axis=0))
+        again = undecided.nonzero()[0]
+        again = again[errors[again] > _GROWN_ERROR * np.abs(forms[again]).sum(axis=1)]
+        if 0 < len(again) <= _MOST_TRACED * len(set(vertex[again].tolist())):
+            positive[again], negative[again], undecided[again] = self._traced_signs(
+                batch, cell[vertex[again]], tight[vertex[again]], relu[again]
+            )
         for one in dict.fromkeys(vertex[undecided].tolist()):
             pairs = slice(*vertex.searchsorted([one, one + 1]))
             point = self._solve(batch, cell[one], tight[one])
-            forms = self._exact.before_relu(batch.step, _pattern(batch, cell[one]))
-            values = point @ forms.numerators[:, relu[pairs]]
+            exact = self._exact.before_relu(batch.step, _pattern(batch, cell[one]))
+            values = point @ exact.numerators[:, relu[pairs]]
             positive[pairs], negative[pairs] = values > 0, values < 0
         return positive, negative
 
+    def _traced_signs(
+        self, batch: Batch, cell: Array, tight: Array, relu: Array
+    ) -> tuple[Array, Array, Array]:
+        """`enclosures.signs`, with each ReLU and the planes of its vertex traced afresh."""
+        self._budget.check()
+        planes = _planes_through(batch, cell, tight)
+        systems, labels = batch.planes[planes], batch.labels[planes]
+        vertex, row = (labels >= 0).nonzero()
+        relus = np.concatenate([relu + self._steps[batch.step].first, labels[vertex, row]])
+        patterns = batch.parent_patterns[batch.cells.parent[np.concatenate([cell, cell[vertex]])]]
+        forms, errors = traced(self._exact.program, self._inputs, relus, patterns)
+        count = len(relu)
+        systems[vertex, row] = enclosures.as_planes(forms[count:], errors[count:])
+        return enclosures.signs(forms[:count], errors[:count], enclosures.intersections(systems))
+
     def _locate(self, batch: Batch, cell: Array, tight: Array) -> Array:
-        size = batch.points.shape[1] - 1
-        slots = np.zeros((len(cell), size), dtype=np.intp)
-        remaining = tight.copy()
-        for row in range(1, size):
-            bits = lowest_bit(remaining)
-            slots[:, row] = bit_position(bits)
-            remaining ^= bits
-        planes = batch.cells.slots[cell[:, None], slots]
+        planes = _planes_through(batch, cell, tight)
         points = enclosures.intersections(batch.planes.take(planes, axis=0))
         for vertex in np.isnan(points[:, -1]).nonzero()[0]:
             point = self._solve(batch, cell[vertex], tight[vertex])
@@ -127,6 +149,19 @@ class Vertices:
         size = batch.points.shape[1] - 1
         solution = {pivot.column: pivot.row[-1] for pivot in row_reduce(equations, size)}
         return over_one_denominator([solution[column] for column in range(size)])[0]
+
+
+def _planes_through(batch: Batch, cell: Array, tight: Array) -> Array:
+    """[vertex, row] the cell's gauge, and then as many planes through it as there are axes."""
+    size = batch.points.shape[1] - 1
+    slots = np.zeros((len(cell), size), dtype=np.intp)
+    remaining = tight.copy()
+    for row in range(1, size):
+        bits = lowest_bit(remaining)
+        slots[:, row] = bit_position(bits)
+        remaining ^= bits
+    planes: Array = batch.cells.slots[cell[:, None], slots]
+    return planes
 
 
 def _pattern(batch: Batch, cell: int) -> int:
