@@ -1,6 +1,6 @@
 """Count the activation regions of a layered JSON network on [-1, 1]^n with one tool.
 
-It prints the count, and the CPU seconds that it took once the weights were arrays of floats.
+It prints the count, and the CPU seconds that it took once the file was read.
 benchmarks/regions.py runs it, in an interpreter that has the tool.
 """
 

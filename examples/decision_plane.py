@@ -50,7 +50,9 @@ def show_images(figure, images):
     """Put each of the three images beside its point."""
     for image, point in zip(images, [(0, 0), (1, 0), (0, 1)], strict=True):
         picture = OffsetImage(image[0].numpy(), zoom=4, cmap="gray_r")
-        beside = AnnotationBbox(picture, point, (-30, -30), boxcoords="offset points", pad=0.1)
+        beside = AnnotationBbox(
+            picture, point, (-30, -30), boxcoords="offset points", pad=0.1, annotation_clip=True
+        )
         figure.axes[0].add_artist(beside)
 
 

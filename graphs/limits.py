@@ -32,7 +32,7 @@ MAX_ENCODED_PIECES = 1_000  # in a term that is handed out for z3
 MAX_LETTERS = 6  # in one claim about a family
 MAX_BOX_INPUTS = 4_096  # for regions on a box or the whole space; a plane may have any number
 MAX_VERTEX_DIMENSIONS = 10  # of a domain whose regions are asked for vertices or volumes
-MAX_MATRIX_ENTRIES = 250_000_000  # in the dense matrices that regions are counted with
+MAX_CARRIED_VALUES = 250_000_000  # by skip connections, summed over the layers, for regions
 
 
 def check_limit(amount: int, limit: int, what: str) -> None:

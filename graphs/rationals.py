@@ -20,6 +20,7 @@ ONE = mpq(1)
 Interval: TypeAlias = "tuple[mpq | None, mpq | None]"
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+_SIMPLE_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")  # most weights; gmpy2 reads it exactly
 _FRACTION = re.compile(r"([+-]?[0-9]+)\s*/\s*([0-9]+)")
 
 
@@ -29,6 +30,8 @@ def rational(value: object) -> mpq:
         return _parse(value)
     if isinstance(value, mpq):
         return value
+    if type(value) is int:
+        return mpq(value)
     if isinstance(value, Decimal):
         return _parse(str(value))
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
@@ -44,6 +47,8 @@ def rational(value: object) -> mpq:
 @lru_cache(maxsize=2**14)
 def _parse(text: str) -> mpq:
     check_limit(len(text), MAX_DIGITS, "digits in a number")
+    if _SIMPLE_DECIMAL.fullmatch(text):
+        return mpq(text)
     plain = text.strip().replace("\N{MINUS SIGN}", "-")
     if match := _DECIMAL.fullmatch(plain):
         sign, units, decimals, exponent = match.groups("")

@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+from gmpy2 import xmpz
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -54,7 +55,7 @@ def to_words(numbers: list[int], words: int) -> Array:
 
 
 def set_bits(number: int) -> list[int]:
-    return [bit for bit, digit in enumerate(f"{number:b}"[::-1]) if digit == "1"]
+    return list(xmpz(number).iter_set())
 
 
 def lowest_bit(masks: Array) -> Array:

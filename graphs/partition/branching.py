@@ -18,6 +18,7 @@ from graphs.partition.reduced import Reduced, ones_as_planes
 from graphs.partition.simplex import find_point
 
 _BATCH_FLOATS = 2**19
+_MOST_WAITING = 12  # batches with their planes. Those of any more are worked out again
 
 
 class Branches(NamedTuple):
@@ -59,12 +60,16 @@ class Branching:
         while pending:
             done, cells = pending.pop()
             with np.errstate(all="ignore"):
+                if cells.planes.shape[1] < cells.cuts.shape[1]:
+                    cells = cells._replace(planes=self._reduced.planes(cells.patterns, cells.cuts))
                 place = self._reduced.relu_after(done)
                 parts = [] if place is None else _within_size(self._branch(cells, place))
             if place is None:
                 yield cells.patterns | self._reduced.always_on, cells.cuts
-            else:
-                pending += [(place, part) for part in parts]
+                continue
+            if len(parts) > 1 and len(pending) >= _MOST_WAITING:
+                parts[0] = parts[0]._replace(planes=parts[0].planes[:, :0].copy())
+            pending += [(place, part) for part in parts]
 
     def _branch(self, cells: Branches, place: int) -> Branches:
         """The parts of the cells on which the unsettled ReLU at ``place`` is on, and off."""

@@ -1,8 +1,11 @@
 """The running count of regions, and the limits on it and on time."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
+
+from graphs.errors import InputError
 
 _COUNTING = threading.Lock()
 
@@ -23,6 +26,8 @@ class Budget:
         timeout: float | None = None,
         progress: Callable[["Budget"], None] | None = None,
     ) -> None:
+        if timeout is not None and math.isnan(timeout):
+            raise InputError("the timeout must be a number of seconds, not nan")
         self.cells = 1
         self.copies = 1  # the most cells that one region can be split into
         self.cancelled = False

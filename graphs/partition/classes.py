@@ -52,8 +52,7 @@ class Contest:
         for score in scores:
             add(blank._replace(kind="output", sources=(score,), weights=(ONE,)))
         self.program = Program(Network(tuple(nodes)))
-        bit_of = {node: bit for bit, node in enumerate(self.program.relus)}
-        self.added_bits = [bit_of[node] for node in winners]
+        self.added_bits: list[int] = self.program.bits[winners].tolist()
 
     def classes(self, patterns: Array) -> Array:
         classes, cells = np.zeros(len(patterns), dtype=np.intp), np.arange(len(patterns))

@@ -31,6 +31,10 @@ class Cutter:
         self._finished: list[Cells] = []
         self.cells, self.corners = len(batch.cells.sizes), len(batch.cells.vertex)
 
+    @property
+    def sign_words(self) -> int:
+        return self._batch.signs.size
+
     def result(self) -> Batch:
         return self._batch._replace(cells=Cells.join([*self._finished, self._batch.cells]))
 

@@ -80,7 +80,8 @@ class AffineMap(NamedTuple):
     def __call__(self, forms: Forms) -> Forms:
         weights, weight_sizes = self.weights, self.weight_sizes
         non_zero = np.flatnonzero(forms.errors.any(axis=0))
-        if 4 * len(non_zero) < 3 * len(weights):  # nearby cells have many ReLUs off in common
+        # Nearby cells have many ReLUs off in common.
+        if isinstance(weights, np.ndarray) and 4 * len(non_zero) < 3 * len(weights):
             forms = Forms(*(part.take(non_zero, axis=-1) for part in forms))
             weights, weight_sizes = weights[non_zero], weight_sizes[non_zero]
         cells, size, sources = forms.values.shape

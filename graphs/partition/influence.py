@@ -4,12 +4,13 @@ In convolutional and pooling networks, most ReLUs that switch have no effect on 
 """
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from gmpy2 import mpq
 
-from graphs.partition.arrays import Array, blocks, pack, set_bits, unpack
+from graphs.partition.arrays import Array, blocks, pack, run_indices, set_bits, unpack
 from graphs.partition.budget import Budget
 from graphs.partition.program import Program
 from graphs.rationals import ONE
@@ -58,15 +59,18 @@ class Influence:
             for number, step in enumerate(program.steps)
             for node in step.indices.tolist()
         }
+        nodes = program.network.nodes
+        sources = np.fromiter(chain.from_iterable(node.sources for node in nodes), np.intp)
+        self._weights = list(chain.from_iterable(node.weights for node in nodes))
+        self._ends = run_indices(np.array([len(node.sources) for node in nodes]))
+        self._edges = sources.argsort(kind="stable")  # by their sources
+        self._starts = sources[self._edges].searchsorted(np.arange(len(nodes) + 1)).tolist()
 
-    @cached_property
-    def _readers(self) -> list[list[tuple[int, mpq]]]:
-        nodes = self._program.network.nodes
-        readers: list[list[tuple[int, mpq]]] = [[] for _ in nodes]
-        for index, node in enumerate(nodes):
-            for source, weight in zip(node.sources, node.weights, strict=True):
-                readers[source].append((index, weight))
-        return readers
+    def _readers(self, source: int) -> Iterator[tuple[int, mpq]]:
+        """The nodes that read one, each with its weight."""
+        edges = self._edges[self._starts[source] : self._starts[source + 1]]
+        weights = map(self._weights.__getitem__, edges.tolist())
+        return zip(self._ends[edges].tolist(), weights, strict=True)
 
     def same_maps(self, pairs: list[tuple[int, int]]) -> Array:
         """For each pair of patterns, True if the maps are shown to be equal.
@@ -92,7 +96,7 @@ class Influence:
         while pending:
             self._budget.check()
             sums, values, members = pending.pop()
-            edges = sum(len(self._readers[node]) for node in values)
+            edges = sum(self._starts[node + 1] - self._starts[node] for node in values)
             is_heard = any(nodes[node].kind == "output" for node in values)
             if is_heard or edges > _EDGES_FOR_A_PATTERN * len(members):
                 found += members
@@ -113,7 +117,7 @@ class Influence:
         """Add changes in values to the sums. Give those of the first step with any, and others."""
         sums = sums.copy()
         for source, change in values.items():
-            for node, weight in self._readers[source]:
+            for node, weight in self._readers(source):
                 sums[node] = sums.get(node, 0) + change * weight
         sums = {node: change for node, change in sums.items() if change}
         step = min(map(self._step.__getitem__, sums), default=0)

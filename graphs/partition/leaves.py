@@ -20,7 +20,8 @@ from graphs.partition.subdivision import Subdivision
 
 # Past these, cells have so many vertices that linear programs are quicker.
 _MOST_DIMENSIONS = 10
-_MOST_BOUNDED_DIMENSIONS = 6
+_FEW_DIMENSIONS = 6  # on a box, or with a layer wider than _MOST_WIDTH
+_MOST_WIDTH = 64
 _MOST_DEFAULT_JOBS = 8
 
 
@@ -39,9 +40,11 @@ class Partition:
         self, program: Program, domain: Domain, budget: Budget, jobs: int | None = None
     ) -> None:
         self.program, self.budget, self._jobs = program, budget, thread_count(jobs)
-        self.domain, extra_cuts = framed(program, domain, _MOST_DIMENSIONS, budget)
-        most = _MOST_BOUNDED_DIMENSIONS if self.domain.is_bounded else _MOST_DIMENSIONS
-        self._by_vertices = self.domain.dimension <= min(most, _MOST_DIMENSIONS)
+        most = _MOST_DIMENSIONS
+        if domain.is_bounded or any(step.relus > _MOST_WIDTH for step in program.steps):
+            most = min(most, _FEW_DIMENSIONS)
+        self.domain, extra_cuts = framed(program, domain, most, budget)
+        self._by_vertices = self.domain.dimension <= most
         budget.copies = 2**extra_cuts if self._by_vertices else 1
 
     def leaves(self) -> Generator[Leaves, None, None]:

@@ -103,6 +103,8 @@ def _squared_norm(slopes: Array, norm: str, budget: Budget) -> Polynomial:
         budget.check()
         coefficients.append(-power.trace() / order)
         power = gram @ power + coefficients[-1] * gram
+    while len(coefficients) > 2 and not coefficients[-1]:
+        coefficients.pop()  # a root at zero
     return tuple(coefficients)
 
 

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from gmpy2 import lcm, mpq
 
 from graphs.assign import require_concrete
-from graphs.limits import MAX_MATRIX_ENTRIES, check_limit
+from graphs.limits import MAX_CARRIED_VALUES, check_limit
 from graphs.network import Network, Node
 from graphs.partition.arrays import (
     WORD,
@@ -28,6 +28,8 @@ from graphs.partition.enclosures import AffineMap, Forms, to_floats
 
 _WIDEST_STEP = 2048
 _WIDEST_IN_ORDER = 256
+_MOST_DENSE_ENTRIES = 2**18  # up to this size a matrix is dense, however few its edges are
+_SPARSE_COST = 20  # of an edge in a sparse matrix, in entries of a dense one
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -41,10 +43,18 @@ class Integers(NamedTuple):
     denominator: int
 
 
+class _Edges(NamedTuple):
+    reads: Array  # the columns, of the values before a step, that edges start from
+    rows: Array  # [edge] an index into those
+    ends: Array  # [edge] a node of the step, in order
+    weights: list[mpq]
+
+
 class Step:
     """Nodes that do not feed each other, ReLUs first.
 
     The values after the step are those of its nodes, then the ``kept`` ones from before it.
+    Its matrices are made when they are first needed, by work that a time limit can stop.
     """
 
     def __init__(
@@ -55,27 +65,48 @@ class Step:
         self.relus = sum(node.kind == "relu" for node in nodes)
         self.first = first  # the pattern bit of the first ReLU
         self.words = slice(first // WORD, words_for(first + self.relus))
-        self.width_before = len(before)
+        self._before, self.width_before = before, len(before)
         self.kept = kept
-        self.reads, self._rows = _columns_read(nodes, before, len(network.nodes))
-        self.sources = before[self.reads]  # in the network
-        self._columns = run_indices(np.array([len(node.sources) for node in nodes]))
-        self._weights: list[mpq] = list(chain.from_iterable(node.weights for node in nodes))
-        floats, sizes = to_floats(self._weights)
-        biases = to_floats([node.bias for node in nodes])
-        self.rounded = AffineMap(self._matrix(floats), self._matrix(sizes), *biases)
-        self.twins = self._find_twins()
+
+    @cached_property
+    def _edges(self) -> _Edges:
+        return _edges_into(self.nodes, self._before)
+
+    @property
+    def reads(self) -> Array:
+        """The columns of the values before the step that it reads."""
+        return self._edges.reads
+
+    @property
+    def sources(self) -> Array:
+        """The same values, as nodes of the network."""
+        sources: Array = self._before[self.reads]
+        return sources
+
+    @cached_property
+    def rounded(self) -> AffineMap:
+        floats, sizes = to_floats(self._edges.weights)
+        biases = to_floats([node.bias for node in self.nodes])
+        return AffineMap(self._matrix(floats), self._matrix(sizes), *biases)
 
     def _matrix(self, entries: Array) -> Array:
-        matrix = np.zeros((len(self.reads), len(self.nodes)), dtype=entries.dtype)
-        matrix[self._rows, self._columns] = entries
+        """A large convolution or pooling is one of scipy's sparse arrays, which act alike."""
+        shape, places = (len(self.reads), len(self.nodes)), (self._edges.rows, self._edges.ends)
+        if shape[0] * shape[1] > max(_MOST_DENSE_ENTRIES, _SPARSE_COST * len(entries)):
+            from scipy.sparse import csr_array
+
+            return cast(Array, csr_array((entries, places), shape))
+        matrix = np.zeros(shape)
+        matrix[places] = entries
         return matrix
 
-    def _find_twins(self) -> Array:
+    @cached_property
+    def twins(self) -> Array:
         """A label for each ReLU. Those with one label have proportional pre-activations."""
-        rows = np.vstack([self.rounded.weights, self.rounded.biases])[:, : self.relus]
+        weights, sizes, biases, bias_sizes = self.rounded
         with np.errstate(all="ignore"):
-            digests = np.abs(np.cos(np.arange(len(rows))) @ rows) / np.abs(rows).sum(axis=0)
+            projections = np.cos(np.arange(len(self.reads)) + 1) @ weights + biases
+            digests = (np.abs(projections) / (sizes.sum(axis=0) + bias_sizes))[: self.relus]
         order = digests.argsort()
         close = np.diff(digests[order]) < 1e-13
         labels = np.arange(self.relus)
@@ -88,10 +119,17 @@ class Step:
 
     @cached_property
     def integers(self) -> Integers:
-        numbers = [*self._weights, *(node.bias for node in self.nodes)]
+        edges = self._edges
+        numbers = [*edges.weights, *(node.bias for node in self.nodes)]
         scaled, denominator = over_one_denominator(numbers)
-        weights, biases = np.split(scaled, [len(self._weights)])
-        return Integers(self.reads[self._rows], self._columns, weights, biases, denominator)
+        weights, biases = np.split(scaled, [len(edges.weights)])
+        return Integers(edges.reads[edges.rows], edges.ends, weights, biases, denominator)
+
+    def read_by(self, nodes: Array) -> tuple[Array, Array]:
+        """For each edge into these nodes of the step: its end among them, and its source."""
+        starts, stops = self._edges.ends.searchsorted([nodes, nodes + 1])
+        rows = self._edges.rows[ranges(starts, stops - starts)]
+        return run_indices(stops - starts), self.sources[rows]
 
     def before_relu(self, forms: Forms) -> Forms:
         reads_all = len(self.reads) == self.width_before
@@ -117,29 +155,36 @@ class Program:
         self.steps: list[Step] = []
         self.relus: list[int] = []  # the node behind each pattern bit
         groups = _independent_groups(network)
-        last_use, entries = np.zeros(len(network.nodes), dtype=np.intp), 0
+        last_use = np.zeros(len(network.nodes), dtype=np.intp)
         for number, group in enumerate(groups):
             read = set(chain.from_iterable(_runs(network.nodes[index] for index in group)))
             last_use[list(read)] = number
-            entries += len(read) * len(group)
-        check_limit(entries, MAX_MATRIX_ENTRIES, "entries in the layers' matrices")
         last_use[network.indices("output")] = len(groups)
         live = np.array(network.indices("input"), dtype=np.intp)
         self.inputs = self.widest = len(live)
+        carried = 0
         for number, group in enumerate(groups):
             kept = (last_use[live] > number).nonzero()[0]
+            carried += len(kept)
+            check_limit(carried, MAX_CARRIED_VALUES, "values that are carried past a layer")
             step = Step(network, group, live, kept, len(self.relus))
             self.steps.append(step)
             self.relus += group[: step.relus]
             live = np.concatenate([step.indices, live[kept]])
             self.widest = max(self.widest, len(live))
-        self.width_after = len(live)
-        self.outputs = _columns(live, len(network.nodes))[network.indices("output")]
+        self.outputs = _columns(live, network.indices("output"))
         self.words = max(1, words_for(len(self.relus)))
         self._firsts = [step.first for step in self.steps]
 
     def step_of(self, relu: int) -> int:
         return bisect_right(self._firsts, relu) - 1
+
+    @cached_property
+    def bits(self) -> Array:
+        """For each node of the network its pattern bit, or -1 if it is no ReLU."""
+        bits = np.full(len(self.network.nodes), -1)
+        bits[self.relus] = np.arange(len(self.relus))
+        return bits
 
     def advance(self, number: int, forms: Forms, parents: Array, patterns: Array) -> Forms:
         """Each cell's forms at step ``number``, from its parent's at the step before."""
@@ -186,9 +231,8 @@ def _independent_groups(network: Network) -> list[list[int]]:
         level.sort(key=lambda index: network.nodes[index].kind != "relu")
         for at in range(0, len(level), _WIDEST_STEP):
             group = level[at : at + _WIDEST_STEP]
-            if (
-                len(group) > _WIDEST_IN_ORDER
-            ):  # cuts that come in order would each chip off one cell
+            # Cuts that come in order would each chip off one cell.
+            if len(group) > _WIDEST_IN_ORDER:
                 group.sort(key=lambda i: (network.nodes[i].kind != "relu", i * _GOLDEN_RATIO % 1))
             groups.append(group)
     return groups
@@ -199,17 +243,19 @@ def _runs(nodes: Iterable[Node]) -> list[tuple[int, ...]]:
     return [sources for sources, _ in groupby(node.sources for node in nodes)]
 
 
-def _columns(live: Array, nodes: int) -> Array:
-    """For each node of the network that is live, its column."""
-    columns = np.zeros(nodes, dtype=np.intp)
-    columns[live] = np.arange(len(live))
+def _columns(live: Array, nodes: Array | list[int]) -> Array:
+    """Where each of the nodes stands among the live ones."""
+    order = live.argsort()
+    columns: Array = order[live[order].searchsorted(nodes)]
     return columns
 
 
-def _columns_read(nodes: list[Node], live: Array, count: int) -> tuple[Array, Array]:
-    """The columns that the nodes read, and for each edge its place among them."""
+def _edges_into(nodes: list[Node], live: Array) -> _Edges:
+    """Nodes in a row that have the same sources, as in a dense layer, share one look-up."""
     runs = [(sources, len(list(run))) for sources, run in groupby(node.sources for node in nodes)]
     distinct = np.fromiter(chain.from_iterable(sources for sources, _ in runs), np.intp)
-    reads, places = renumber(_columns(live, count)[distinct], len(live))
+    reads, places = renumber(_columns(live, distinct), len(live))
     sizes, repeats = np.array([(len(sources), repeat) for sources, repeat in runs]).T
-    return reads, places[ranges(run_starts(sizes).repeat(repeats), sizes.repeat(repeats))]
+    starts, sizes = run_starts(sizes).repeat(repeats), sizes.repeat(repeats)
+    weights = list(chain.from_iterable(node.weights for node in nodes))
+    return _Edges(reads, places[ranges(starts, sizes)], run_indices(sizes), weights)

@@ -45,7 +45,7 @@ class Sums(NamedTuple):
         if not len(used):
             return
         weights = layer.weights
-        if 2 * len(used) < len(layer.nodes):
+        if isinstance(weights, np.ndarray) and 2 * len(used) < len(layer.nodes):
             self.factors[:, layer.sources] += factors[:, used] @ weights[:, used].T
         else:
             self.factors[:, layer.sources] += factors @ weights.T

@@ -17,6 +17,7 @@ from graphs.partition.vertices import Vertices
 
 _BATCH_CORNERS = 2**18
 _BATCH_FLOATS = 2**21
+_BATCH_WORDS = 2**20
 
 T = TypeVar("T")
 
@@ -79,7 +80,7 @@ class Subdivision:
                 step = self._program.steps[batch.step]
                 cutter = Cutter(batch, step, self._vertices, self._budget)
                 while cutter.cut_once(only_count=only_count and batch.step == self._last):
-                    if cutter.cells > self._most_cells or cutter.corners > _BATCH_CORNERS:
+                    if self._is_full(cutter):
                         return cutter.result().halves()
                 batch = cutter.result()
             if batch.step == self._last:
@@ -87,6 +88,13 @@ class Subdivision:
             if len(batch.cells.sizes) > max(1, self._most_cells):
                 return batch.halves()
             batch = self._next_step(batch)
+
+    def _is_full(self, cutter: Cutter) -> bool:
+        return (
+            cutter.cells > self._most_cells
+            or cutter.corners > _BATCH_CORNERS
+            or cutter.sign_words > _BATCH_WORDS
+        )
 
     def _next_step(self, batch: Batch) -> Batch:
         self._budget.check()

@@ -10,6 +10,7 @@ from graphs.partition.arrays import (
     WORD,
     Array,
     bit_position,
+    bits_at,
     blocks,
     lowest_bit,
     pack,
@@ -25,7 +26,7 @@ from graphs.partition.exact import ExactForms
 from graphs.partition.program import over_one_denominator
 from graphs.partition.tracing import traced
 
-_GROWN_ERROR = 1e-12  # as a share of its form. Tracing would not make a smaller one much better
+_SEEMS_ZERO = 1e-11  # as a share of its form. Tracing is unlikely to settle a smaller value
 _MOST_TRACED = 4  # ReLUs for each vertex. With more, integers are quicker
 
 
@@ -58,12 +59,30 @@ class Vertices:
             own = forms.of_cells(parent[part]).of_nodes(slice(step.relus))
             flags[:, part] = enclosures.clear_signs(own, batch.points[part])
         vertex, relu = np.divmod(np.flatnonzero(flags[0] == flags[1]), step.relus)
+        asked = forms.errors[parent[vertex], relu].nonzero()[0]  # the other forms are zero
+        asked = asked[~self._reads_only_zeros(batch, vertex[asked], relu[asked])]
+        vertex, relu = vertex[asked], relu[asked]
         if len(vertex):
             flags[:, vertex, relu] = self._signs(
                 batch, cell, cells.tight[corner], batch.points, vertex, relu
             )
         for side in range(2):
             batch.signs[side, step.words] |= pack(flags[side], step.first % WORD).T
+
+    def _reads_only_zeros(self, batch: Batch, vertex: Array, relu: Array) -> Array:
+        """Whether each ReLU has no bias, and reads only ReLUs that are zero at its vertex.
+
+        It is then zero too, which floats cannot show. That is common in a pooling after a ReLU.
+        """
+        step = self._steps[batch.step]
+        is_zero: Array = step.rounded.bias_sizes[relu] == 0
+        unbiased = is_zero.nonzero()[0]
+        for part in blocks(len(unbiased), len(step.reads) // 64):
+            end, source = step.read_by(relu[unbiased[part]])
+            pair, bits = unbiased[part][end], self._exact.program.bits[source]
+            is_positive = bits_at(batch.signs[0].T, vertex[pair], bits.clip(0))
+            is_zero[pair[is_positive | (bits < 0)]] = False
+        return is_zero
 
     def on_edges(
         self, batch: Batch, cell: Array, tight: Array, ends: tuple[Array, Array], cut: Array
@@ -98,7 +117,8 @@ class Vertices:
         forms, errors = batch.forms.values[parent, :, relu], batch.forms.errors[parent, relu]
         positive, negative, undecided = enclosures.signs(forms, errors, points.take(vertex, axis=0))
         again = undecided.nonzero()[0]
-        again = again[errors[again] > _GROWN_ERROR * np.abs(forms[again]).sum(axis=1)]
+        values = np.einsum("ic,ic->i", forms[again], points[vertex[again], :-1])
+        again = again[np.abs(values) > _SEEMS_ZERO * np.abs(forms[again]).sum(axis=1)]
         if 0 < len(again) <= _MOST_TRACED * len(set(vertex[again].tolist())):
             positive[again], negative[again], undecided[again] = self._traced_signs(
                 batch, cell[vertex[again]], tight[vertex[again]], relu[again]

@@ -1,6 +1,6 @@
 """Networks and boxes for the tests of regions, and the methods to try on each."""
 
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from itertools import pairwise
 from unittest.mock import patch
@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from random_networks import networks, small_numbers
 
 from graphs.formats.layered import from_layered
-from graphs.partition import leaves, subdivision
+from graphs.partition import branching, leaves, program, subdivision
 
 ONE = mpq(1)
 SIDES = st.sampled_from(
@@ -30,8 +30,20 @@ PAST_FLOATS = st.sampled_from(
 METHODS = {
     "vertices": nullcontext,
     "small batches": lambda: patch.object(subdivision, "_BATCH_CORNERS", 6),
+    "sparse matrices": lambda: patch.multiple(program, _MOST_DENSE_ENTRIES=0, _SPARSE_COST=0),
     "linear programs": lambda: patch.object(leaves, "_MOST_DIMENSIONS", -1),
+    "frugal linear programs": lambda: frugal_linear_programs(),
 }
+
+
+@contextmanager
+def frugal_linear_programs():
+    with (
+        METHODS["linear programs"](),
+        METHODS["sparse matrices"](),
+        patch.multiple(branching, _BATCH_FLOATS=0, _MOST_WAITING=0),
+    ):
+        yield
 
 
 @st.composite

@@ -24,8 +24,14 @@ def relu_forms(stage: dict[int, Node]) -> dict[int, int]:
     forms: dict[int, int] = {}
     ancestors: dict[int, int] = {}  # a bit for each ReLU of the stage that the node depends on
     of_relus: dict[int, int] = {}
+    links = {
+        index: [source for source in sources_of(node) if source in stage]
+        for index, node in stage.items()
+        if not stage.keys().isdisjoint(node.sources)
+    }
+    read = {source for inside in links.values() for source in inside}
     for index, node in stage.items():
-        inside = [source for source in sources_of(node) if source in stage]
+        inside = links.get(index, [])
         mask = 0
         for source in inside:
             mask |= ancestors[source]
@@ -36,7 +42,7 @@ def relu_forms(stage: dict[int, Node]) -> dict[int, int]:
                 count = patterns
                 break
         if node.kind == "relu":
-            mask |= 1 << len(of_relus)
+            mask |= 1 << len(of_relus) if index in read else 0  # unread bits would fill memory
             of_relus[index] = count
             count += 1
         forms[index], ancestors[index] = count, mask

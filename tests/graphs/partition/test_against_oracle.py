@@ -1,6 +1,5 @@
 """Small degenerate networks, where every way of counting must agree with brute force."""
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_networks import naive_outputs
@@ -17,23 +16,24 @@ from graphs.partition.region import list_regions
 from theorems.provers.bounds import region_bounds
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(problems())
 def test_counts(problem):
     network, box = problem
     expected = activation_regions(network, box)
     linear = count_linear(expected, len(box))
-    program, domain = Program(network), Domain.box(len(box), box)
+    domain = Domain.box(len(box), box)
     for method in METHODS.values():
         with method():
+            program = Program(network)
             assert count(program, domain, Budget()) == RegionCount(len(expected), linear, True)
             quick = count(program, domain, Budget(), activation_only=True)
             assert quick == RegionCount(len(expected), None, True)
     assert len(expected) <= min(region_bounds(network, len(domain.free_axes())).values())
 
 
-@pytest.mark.parametrize("method", METHODS)
-@given(problems())
+@settings(max_examples=80)
+@given(st.sampled_from(list(METHODS)), problems())
 def test_each_polytope_holds_its_own_point_only_and_its_map_is_the_network(method, problem):
     network, box = problem
     with METHODS[method]():

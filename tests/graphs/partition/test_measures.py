@@ -28,7 +28,7 @@ from graphs.partition.program import Program
 from graphs.partition.ranges import output_ranges
 from graphs.partition.region import list_regions
 
-methods = st.sampled_from(["vertices", "linear programs"])
+methods = st.sampled_from(["vertices", "sparse matrices", "linear programs"])
 
 
 def atlas_of(network, box, method="vertices"):
