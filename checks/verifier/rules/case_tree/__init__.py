@@ -1,1 +1,1 @@
-"""Exhaustive splits on the signs of neurons, for one architecture."""
+"""Exhaustive splits on the signs of neurons, for one architecture. Start at ``rule.py``."""

@@ -1,183 +1,159 @@
-"""The rule ``case-tree``: no parameters give more than so many pieces.
+"""Cases, and every pattern that the next ReLU can have in one.
 
-The ReLUs are decided in order. The verifier lists the patterns of each itself, drops those that
-counting or the order rules close, and needs a subtree for each of the rest. A stage is a run of
-ReLUs with one ``layer``. Cells that look alike to the later nodes form one piece, which is live if
-it is not constant. All counting is in halves of a piece.
+A pattern has a letter for each cell: ``-`` off, ``+`` on, ``u`` off then on, ``d`` on then off.
 """
 
-from functools import cache
-from itertools import groupby
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, product
 from typing import NamedTuple
 
 from checks.verifier.errors import require
-from checks.verifier.exact.network import Net
-from checks.verifier.rules.forms import graph_bound
-from checks.verifier.solving.solver import Solver
+from checks.verifier.rules.case_tree.graph import INPUT, Cell, Graph, Signs
+from checks.verifier.rules.case_tree.orders import Deduction, Order, Points, States, below_in_sum
 
-from .cells import Cells, Graph, Json, check_empty
-from .orders import Orders
-from .patterns import Case, Gain, all_letters, least_letters, split, twin_of
+PARTS = {"-": (False,), "+": (True,), "u": (False, True), "d": (True, False)}  # whether it is on
+MAX_NEW_WEIGHTS = 12
 
 
-class Size(NamedTuple):
-    """A bound on twice the pieces, less one for each constant end piece if it is ``trimmed``.
+class Move(NamedTuple):
+    """A letter for a cell, the ReLU's state just before the cell, and what the letter scores."""
 
-    Trimmed sizes add up along the line as plain ones do, if each later ReLU has its own bias. It
-    then does not switch where two pieces meet, so the output is cut off from x on both sides or on
-    neither, and two constant ends become one piece. Only the two outer ends have no partner.
+    was_on: bool
+    letter: str
+    score: int
+
+
+def possible_letters(
+    graph: Graph, relu: int, before: Cell | None, cell: Cell
+) -> Iterator[tuple[bool, str]]:
+    """Each state just before a cell, with each letter that can follow it.
+
+    A constant form does not switch. A ReLU switches at the end of a cell only if it is zero there.
+    """
+    may_jump = before is not None and not (
+        graph.own_bias(relu) or graph.value_between(relu, before, cell)
+    )
+    for was_on, letter in product((False, True), "-+ud" if graph.form(relu, cell).slope else "-+"):
+        if may_jump or PARTS[letter][0] == was_on:
+            yield was_on, letter
+
+
+@dataclass
+class Case:
+    """The networks in which the ReLUs up to ``last`` make these cells, from left to right.
+
+    Each has its weights' signs among the ``choices``. Orders are sought at the ``chosen`` points.
     """
 
-    halves: int
-    trimmed: bool
+    graph: Graph
+    last: int
+    cells: Sequence[Cell]
+    choices: Sequence[Signs]
+    chosen: Sequence[int] | None = None
+
+    @classmethod
+    def root(cls, graph: Graph) -> Case:
+        return cls(graph, INPUT, [Cell()], [{}])
+
+    @property
+    def relu(self) -> int:
+        """The next ReLU, or the end of the graph."""
+        return self.graph.next_relu[self.last]
+
+    def stretches(self) -> list[bool]:
+        """For each stretch that the undecided nodes see, whether it is live."""
+        views = (self.graph.view(self.relu, cell) for cell in self.cells)
+        return [view.live for view, _ in groupby(views)]
+
+    def neighbours(self) -> list[tuple[Cell | None, Cell]]:
+        """Each cell, after the one to its left."""
+        return list(zip([None, *self.cells], self.cells, strict=False))
+
+    @cached_property
+    def points(self) -> Points:
+        every = set(range(len(self.cells) + 1))
+        return every if self.chosen is None else every.intersection(self.chosen)
+
+    @cached_property
+    def worlds(self) -> list[tuple[Signs, Deduction]]:
+        """The choices of signs that the order rules do not refute. With none, the case is empty."""
+        graph, points = self.graph, self.points
+        states = [States(graph, node, self.cells, points) for node in range(self.last + 1)]
+        worlds = [(signs, Deduction(graph, states, points, signs)) for signs in self.choices]
+        return [(signs, deduction) for signs, deduction in worlds if deduction.is_consistent()]
+
+    def _next_orders(self) -> Iterator[tuple[Signs, Order]]:
+        """Each choice of signs for the weights up to the next ReLU, with the order that it gets."""
+        nodes = range(self.last + 1, self.relu + 1)
+        weights = {w for node in nodes for w in self.graph.edges[node].values()}
+        for old, deduction in self.worlds:
+            new = sorted(w for w in weights - old.keys() if isinstance(w, str))
+            require(len(new) <= MAX_NEW_WEIGHTS, "a ReLU has too many weights for a case split")
+            orders = dict(enumerate(deduction.after))
+            for choice in product((1, -1), repeat=len(new)):
+                signs = dict([*old.items(), *zip(new, choice, strict=True)])
+                for node in nodes:
+                    sources = self.graph.weight_signs(node, signs).items()
+                    terms = [orders[source].times(sign) for source, sign in sources]
+                    above = below_in_sum((term.times(-1) for term in terms), self.points)
+                    orders[node] = Order(below_in_sum(terms, self.points), above)
+                yield signs, orders[self.relu]
+
+    def split(
+        self, moves: Sequence[Sequence[Move]], limit: int, switches: range
+    ) -> Iterator[tuple[str, Case]]:
+        """Each pattern that scores above a limit, switches so often, and that some world allows."""
+        best = _best_scores(moves)
+        if max(best[0].values()) <= limit:
+            return
+        strict = self.graph.own_bias(self.relu)
+
+        def extend(
+            pattern: str, score: int, on: Points, off: Points, orders: list[tuple[Signs, Order]]
+        ) -> Iterator[tuple[str, Case]]:
+            place, count = len(pattern), pattern.count("u") + pattern.count("d")
+            if not switches.start - (len(moves) - place) <= count < switches.stop or not orders:
+                return
+            if place == len(moves):
+                yield pattern, self._child(pattern, [signs for signs, _ in orders])
+                return
+            point = place + 1
+            for was_on, letter, gain in moves[place]:
+                ends_on = PARTS[letter][-1]
+                if was_on != (place in on) or score + gain + best[point][ends_on] <= limit:
+                    continue
+                # With its own bias it is positive or negative at each old point, and never zero.
+                left = orders
+                if strict and point in self.points and ends_on:
+                    left = [each for each in orders if off.isdisjoint(each[1].above[point])]
+                elif strict and point in self.points:
+                    left = [each for each in orders if on.isdisjoint(each[1].below[point])]
+                states = (on | {point}, off) if ends_on else (on, off | {point})
+                yield from extend(pattern + letter, score + gain, *states, left)
+
+        orders = list(self._next_orders())
+        yield from extend("", 0, set(), {0}, orders)
+        yield from extend("", 0, {0}, set(), orders)
+
+    def _child(self, pattern: str, choices: list[Signs]) -> Case:
+        cells = [
+            cell | {self.relu} if on else cell
+            for cell, letter in zip(self.cells, pattern, strict=True)
+            for on in PARTS[letter]
+        ]
+        return Case(self.graph, self.relu, cells, choices)
 
 
-def suffix(graph: Graph, start: int) -> Graph:
-    """The nodes from ``start`` on, as a network that can do all that they can do on one piece.
-
-    There each earlier node is affine in x, so it acts as a weight from x and a bias.
-    """
-    net = graph.net[:1]
-    for node, edges in zip(graph.net[start:], graph.edges[start:], strict=True):
-        at, early = len(net), any(source < start for source in edges)
-        old = {max(s - start + 1, 0): w if s >= start else "any" for s, w in edges.items()}
-        new = {s: f"{s} to {at}" if isinstance(w, str) else w for s, w in old.items()}
-        bias = f"bias of {at}" if early or isinstance(node.bias, str) else node.bias
-        net.append(node._replace(bias=bias, incoming=new))
-    return Graph(net)
-
-
-class Tree:
-    """The check of one tree. ``sizes`` bounds the suffix from each stage on, and from the end."""
-
-    def __init__(self, graph: Graph, bound: Size, lemmas: dict[int, Size], solver: Solver):
-        self.graph, self.bound, self.solver = graph, bound, solver
-        self.following = dict(zip([0, *graph.relus], [*graph.relus, len(graph.net)], strict=True))
-        self.stage = {relu: stage for stage in graph.stages for relu in stage}
-        self.forms = cache(self._forms)
-        self.twin = cache(lambda relu: twin_of(graph, self.stage[relu], relu))
-        self.sizes = {len(graph.net): Size(2, False)}
-        for stage in reversed(graph.stages):
-            halves, trimmed = self.sizes[self.following[stage[-1]]]
-            counted = Size(halves * (self.forms(stage[0], stage[-1]) + 1), trimmed)
-            self.sizes[stage[0]] = lemmas.get(stage[0], counted)
-        sharp = all(graph.own_bias(relu) for stage in graph.stages[1:] for relu in stage)
-        require(sharp or not any(size.trimmed for size in lemmas.values()), "ends cannot merge")
-
-    def _forms(self, first: int, last: int) -> int:
-        """The affine forms of the ReLUs in a range of nodes, where all before it are affine."""
-        net = self.graph.net
-        before = [node._replace(kind="linear", layer=0) for node in net[:first]]
-        return graph_bound(before + [node._replace(layer=1) for node in net[first : last + 1]]) - 1
-
-    def _room(self, trimmed: bool, live: list[bool]) -> int:
-        """The halves that the bound leaves for the live pieces. A constant piece never splits.
-
-        Outer ends give trimmed sizes two halves back at most, and twice the pieces is even.
-        """
-        ends = (2 - live[0] - live[-1]) * (trimmed or self.bound.trimmed)
-        return self.bound.halves - (trimmed > self.bound.trimmed) - 2 * live.count(False) + ends
-
-    def _fewest(self, stage: list[int], live: list[bool]) -> int:
-        """How often a stage's first ReLU must switch. Where it does not, there are fewer forms."""
-        most, later = self.sizes[stage[0]], self.sizes[self.following[stage[-1]]]
-        steady = later.halves * (self.forms(stage[0] + 1, stage[-1]) + 1)
-        if (
-            stage[0] == self.graph.relus[0]
-            or most.halves <= steady
-            or not self.graph.own_bias(stage[0])
-        ):
-            return 0
-        spare = self._room(most.trimmed or later.trimmed, live) - steady * sum(live)
-        return spare // (most.halves - steady) + 1
-
-    def _gain(self, cells: Cells, relu: int, later: Size) -> Gain:
-        """The halves that each cell adds: a piece starts at its left end, or at its switch."""
-        after = self.following[relu]
-        looks = [[self.graph.look(after, cell | on << relu) for on in (0, 1)] for cell in cells]
-
-        def gain(place: int, was: int, left: int, right: int) -> int:
-            first, second = looks[place][left], looks[place][right]
-            pieces = [first] * (place == 0 or looks[place - 1][was] != first)
-            pieces += [second] * (left != right)
-            ends = (place == 0 and not first[0]) + (place == len(cells) - 1 and not second[0])
-            worth = sum(later.halves if live else 2 for live, _ in pieces)
-            return worth - ends * (later.trimmed or self.bound.trimmed)
-
-        return gain
-
-    def check_leaf(self, case: Case, leaf: Json) -> None:
-        """The case is empty. A sign on which all of its worlds agree may be assumed."""
-        choices = [signs for signs, _ in case.worlds]
-        agreed = {w: up for w, up in choices[0].items() if all(s[w] == up for s in choices)}
-        check_empty(self.graph, case.orders.cells, case.last, agreed, leaf, self.solver)
-
-    def check_crossings(self, case: Case, node: Json) -> int:
-        """No affine function of what a stage reads changes sign more often than the node says.
-
-        The stage's first ReLU can be any such function, and sign changes survive a small change.
-        A function crosses as often as its negative, so it may start off.
-        """
-        graph, relu, limit = self.graph, self.following[case.last], node["crossings"]
-        free = all(graph.edges[relu].get(s) in graph.private for s in graph.needed(relu))
-        require(free and all(map(graph.own_bias, self.stage[relu])), "this stage is not free")
-        require(type(limit) is int and limit >= 0, "bad number of crossings")
-        letters = all_letters(graph, case.orders.cells, relu)
-        letters[0] = letters[0].replace("+", "").replace("d", "")
-        more = range(limit + 1, len(letters) + 1)
-        for pattern, below in split(case, relu, letters, lambda _p, _w, a, b: a ^ b, limit, more):
-            require(pattern in node.get("above", {}), f"{pattern} crosses more than {limit} times")
-            self.check_leaf(below, node["above"][pattern])
-        return int(limit)
-
-    def check(self, case: Case, node: Json, crossings: int) -> None:
-        """No network of the case exceeds the bound. No form of this stage has more ``crossings``.
-
-        Each live piece ends with the size of the later stages at most, and each crossing that is
-        still to come in this stage adds one live piece.
-        """
-        graph, cells, relu = self.graph, case.orders.cells, self.following[case.last]
-        if "multipliers" in node or "nlsat" in node:
-            return self.check_leaf(case, node)
-        live = [look[0] for look, _ in groupby(graph.look(relu, cell) for cell in cells)]
-        if relu == len(graph.net):
-            fits = 2 * sum(live) <= self._room(False, live)
-            return require(fits, f"a case with {len(live)} pieces is not closed")
-        stage, fewest = self.stage[relu], 0
-        later, forms = self.sizes[self.following[stage[-1]]], self.forms(stage[0], stage[-1])
-        if relu == stage[0]:
-            crossings = self.check_crossings(case, node) if "crossings" in node else sum(live)
-            fewest, halves = (
-                self._fewest(stage, live),
-                (sum(live) + forms * crossings) * later.halves,
-            )
-            if crossings < fewest or halves <= self._room(later.trimmed, live):
-                return None
-        done = self.forms(stage[0], relu)
-        room = self._room(later.trimmed, [True]) - (forms - done) * crossings * later.halves
-        switches = range(fewest, (done - self.forms(stage[0], relu - 1)) * crossings + 1)
-        letters, gain = least_letters(graph, cells, relu, self.twin), self._gain(cells, relu, later)
-        for pattern, below in split(case, relu, letters, gain, room, switches):
-            require(pattern in node.get("cases", {}), f"the case {pattern} is missing")
-            self.check(below, node["cases"][pattern], crossings)
-        return None
-
-    def check_root(self, node: Json) -> None:
-        start = Orders(self.graph, (0,), 0)
-        self.check(Case(0, start, [({}, start.known)]), node, 1)
-
-
-def check_case_tree(net: Net, pieces: int, proof: Json, solver: Solver) -> None:
-    """``tree`` covers all cases. ``suffixes`` bound what follows some stages, shortest first."""
-    graph, lemmas = Graph(net), dict[int, Size]()
-    given = {int(start): lemma for start, lemma in proof.get("suffixes", {}).items()}
-    for start, lemma in sorted(given.items(), reverse=True):
-        require(any(stage[0] == start for stage in graph.stages[1:]), "a suffix starts at no stage")
-        trimmed = "halves" in lemma
-        size = Size(lemma["halves"] if trimmed else 2 * lemma["pieces"], trimmed)
-        require(type(size.halves) is int and size.halves >= 2, "bad size of a suffix")
-        later = {at - start + 1: known for at, known in lemmas.items()}
-        Tree(suffix(graph, start), size, later, solver).check_root(lemma["tree"])
-        lemmas[start] = size
-    bound = Size(2 * pieces, False)
-    Tree(graph, bound, lemmas, solver).check_root(proof["tree"])
+def _best_scores(moves: Sequence[Sequence[Move]]) -> list[dict[bool, int]]:
+    """The most that the cells from each one on can score, by the ReLU's state just before it."""
+    best = [{False: 0, True: 0}]
+    for options in reversed(moves):
+        here = {False: 0, True: 0}
+        for was_on, letter, score in options:
+            here[was_on] = max(here[was_on], score + best[-1][PARTS[letter][-1]])
+        best.append(here)
+    return best[::-1]

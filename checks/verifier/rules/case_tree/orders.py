@@ -1,157 +1,178 @@
-"""Case trees, part 2: which of two points has the larger value at a node, found without arithmetic.
+"""At which of two points a node is higher, found from the cells and the signs of the weights.
 
-The points are the ends of the cells, with a point beyond every kink for each infinity. A relation
-on n points is an integer with bit ``p * n + q`` for the pair (p, q). Relations come in twos:
-index 0 says value(p) >= value(q), and index 1 says value(p) <= value(q).
+Point p is the left end of cell p. The first and the last point lie beyond the kinks of all ReLUs,
+decided or not. Any points may be left out, and then nothing is known of them.
 """
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
-from checks.verifier.exact.network import Value
+from checks.verifier.rules.case_tree.graph import INPUT, Cell, Graph, Signs
 
-from .cells import Cells, Graph, Signs
-
-Two = list[int]
-
-
-def rises(weight: Value, signs: Signs) -> bool:
-    return signs[weight] if isinstance(weight, str) else weight > 0
+Points = set[int]
 
 
-class Orders:
-    """What the cells say of the nodes up to ``last``. Values are taken before the ReLU."""
+class Order(NamedTuple):
+    """For each point, those where a function is known to be no higher, and no lower."""
 
-    def __init__(self, graph: Graph, cells: Cells, last: int) -> None:
-        n = self.n = len(cells) + 1
-        self.graph, self.cells, self.every = graph, cells, (1 << n * n) - 1
-        self.row = (1 << n) - 1
-        self.column, same = self.every // self.row, sum(1 << p * (n + 1) for p in range(n))
-        later = sum(((1 << p) - 1) << p * n for p in range(n))
-        self.strict = [[later, self.every ^ later ^ same]]  # > and <
-        self.known = [[side | same for side in self.strict[0]]]
-        self.clipped = [[0, 0]]  # true after the ReLU, because the lesser point is off
-        self.passed = [[self.every] * 2]  # true before the ReLU if after: the lesser point is on
-        self.touched = [(0, 0)]  # the pairs whose first point ends a cell that is on, and off
-        self.lines = [self._lines(node) for node in range(last + 1)]
-        for node in range(1, last + 1):
-            relu, sharp = graph.net[node].kind == "relu", graph.own_bias(node)
-            (off, off_rows), (on, on_rows) = (
-                self._ends([p for p, cell in enumerate(cells) if relu and cell >> node & 1 == bit])
-                for bit in (0, 1)
-            )
-            apart, zeros = [on_rows * off, off_rows * on], (on_rows & off_rows) * (on & off)
-            self.touched.append((on_rows * self.row, off_rows * self.row))
-            self.known.append([side | same for side in apart])
-            self.strict.append([side & ~zeros if sharp else 0 for side in apart])
-            self.clipped.append([self.column * off, off_rows * self.row])
-            self.passed.append(
-                [self.every ^ c if sharp or not relu else 0 for c in self.clipped[-1]]
-            )
-            for cell, far, near in ((cells[0], 0, 1), (cells[-1], n - 1, n - 2)):
-                if relu and graph.form(node, cell)[0]:  # on a ray, it moves away from zero
-                    self.known[node][not graph.on(node, cell)] |= 1 << far * n + near
-                    self.known[node][graph.on(node, cell)] |= 1 << near * n + far
+    below: dict[int, Points]
+    above: dict[int, Points]
 
-    def _ends(self, places: list[int]) -> tuple[int, int]:
-        """The ends of some cells, as a row and as a column. Their product is a set of pairs."""
-        row = column = 0
-        for place in places:
-            row, column = row | 3 << place, column | (1 << self.n | 1) << place * self.n
-        return row, column
+    @classmethod
+    def unknown(cls, points: Iterable[int]) -> Order:
+        return cls({p: {p} for p in points}, {p: {p} for p in points})
 
-    def _lines(self, node: int) -> list[tuple[int, int]]:
-        """Sources, each with pairs of points on which the node is one affine function of it.
+    def times(self, sign: int) -> Order:
+        """The order of the function or of its negative. What is added to one is in the other."""
+        return self if sign > 0 else Order(self.above, self.below)
 
-        Cut the graph before some layer. Take cells on which the same ReLUs between the cut and the
-        node are on, and only one of the nodes that they read across the cut is.
+    def extend(self, below: Mapping[int, Points]) -> bool:
+        """Add comparisons, and all that follow from chains of them. Whether any was new."""
+        new = {p: lower for p, lower in below.items() if not lower <= self.below[p]}
+        for point, lower in new.items():
+            lows = lower.union(*(self.below[q] for q in lower - self.below[point]))
+            lows -= self.below[point]
+            highs = self.above[point]
+            for p in highs:
+                self.below[p] |= lows
+            for q in lows:
+                self.above[q] |= highs
+        return bool(new)
+
+
+def below_in_sum(terms: Iterable[Order], points: Points) -> dict[int, Points]:
+    """A sum is no higher at one point than at another if none of its terms is."""
+    below = dict.fromkeys(points, points)
+    for term in terms:
+        below = {p: lower & term.below[p] for p, lower in below.items()}
+    return below
+
+
+class States:
+    """What the cells say of one node, at the chosen points. Where it switches it is on and off."""
+
+    def __init__(self, graph: Graph, node: int, cells: Sequence[Cell], points: Points) -> None:
+        self.on, self.off = Points(), Points()
+        groups: dict[tuple[int, int, Cell], Points] = {}
+        for place, cell in enumerate(cells):
+            if ends := points & {place, place + 1}:
+                (self.on if graph.is_on(node, cell) else self.off).update(ends)
+                for line in graph.lines(node, cell):
+                    groups.setdefault(line, set()).update(ends)
+        # Each line is a source, and points at which the node is one affine function of it.
+        self.lines = [(source, line) for (source, *_), line in groups.items() if len(line) > 2]
+        # With its own bias a ReLU is zero only where it switches.
+        self.exact = node not in graph.stage or graph.own_bias(node)
+        self.strictly_below: dict[int, Points] = {}
+        if node == INPUT:
+            self.strictly_below = {p: {q for q in points if q < p} for p in points}
+        elif self.exact:
+            negative = self.off - self.on
+            self.strictly_below = {p: negative if p in self.off else self.off for p in self.on}
+        self.rays = [
+            (far, near)
+            for far, near, cell in ((0, 1, cells[0]), (len(cells), len(cells) - 1, cells[-1]))
+            if {far, near} <= points and node in graph.stage and graph.form(node, cell).slope
+        ]
+
+
+class Deduction:
+    """The order of each node ``before`` and ``after`` its ReLU, for given signs of the weights."""
+
+    def __init__(self, graph: Graph, states: list[States], points: Points, signs: Signs) -> None:
+        self.states, self.points = states, points
+        self.weights = [graph.weight_signs(node, signs) for node in range(len(states))]
+        self.before = [Order.unknown(points) for _ in states]
+        self.after = [self._through_relu(node) for node in range(len(states))]
+        self.bends: list[dict[int, Points]] = []
+        self.facts_learnt = 0
+
+    def is_consistent(self) -> bool:
+        """Apply the rules until nothing more follows, or a strict comparison is reversed."""
+        for node, weights in enumerate(self.weights):
+            self.bends.append({side: self._bends_of_sum(weights, side) for side in (1, -1)})
+            self._use_states(node)
+        nodes = list(range(1, len(self.states)))
+        while True:
+            known = self.facts_learnt
+            for node in nodes:
+                self._use_sum(node, self.weights[node], self.points)
+                self._use_lines(node)
+                self._use_bends(node)
+                if self._is_reversed(node):
+                    return False
+            if self.facts_learnt == known:
+                return not self._is_reversed(INPUT)
+            nodes.reverse()
+
+    def _learn(self, node: int, below: Mapping[int, Points], sign: int = 1) -> None:
+        """Learn comparisons of a node, or of its negative."""
+        if self.before[node].times(sign).extend(below):
+            self.facts_learnt += 1
+            self.after[node] = self._through_relu(node)
+
+    def _through_relu(self, node: int) -> Order:
+        """A ReLU keeps the order, and is least where it is off."""
+        (below, above), off = self.before[node], self.states[node].off
+        return Order(
+            {p: lower | off for p, lower in below.items()},
+            {p: self.points if p in off else higher for p, higher in above.items()},
+        )
+
+    def _is_reversed(self, node: int) -> bool:
+        above, strict = self.before[node].above, self.states[node].strictly_below
+        return any(not lower.isdisjoint(above[p]) for p, lower in strict.items())
+
+    def _use_states(self, node: int) -> None:
+        """It is no lower where it is on than where it is off. On a ray it moves away from zero."""
+        states = self.states[node]
+        self._learn(node, dict.fromkeys(states.on, states.off))
+        self._learn(node, states.strictly_below)
+        for far, near in states.rays:
+            self._learn(node, {far: {near}}, 1 if far in states.on else -1)
+
+    def _use_sum(self, node: int, weights: Mapping[int, int], points: Points) -> None:
+        """Use that at some points the node is a sum of its sources, with weights of these signs.
+
+        Each source is in turn a sum: of the node, and of the other terms taken away. What holds
+        after its ReLU holds before it too, if the ReLU is positive at the lesser point.
         """
-        lines = []
-        for between, across, steady in self.graph.cuts(node):
-            groups: dict[int, list[int]] = {}
-            for place, cell in enumerate(self.cells):
-                if (cell & across | steady).bit_count() == 1:
-                    groups.setdefault(cell & (between | across) | steady, []).append(place)
-            for key, places in groups.items():
-                if len(places) > 1:
-                    row, column = self._ends(places)
-                    lines.append(((key & across).bit_length() - 1, row * column))
-        return lines
+        terms = {source: self.after[source].times(sign) for source, sign in weights.items()}
+        self._learn(node, below_in_sum(terms.values(), points))
+        for source, sign in weights.items():
+            if self.states[source].exact:
+                others = [term.times(-sign) for other, term in terms.items() if other != source]
+                below = below_in_sum([self.before[node].times(sign), *others], points)
+                off = self.states[source].off
+                self._learn(source, {p: lower - off for p, lower in below.items()})
 
-    def _add(self, known: list[Two], node: int, terms: dict[int, bool], pairs: int) -> None:
-        """Use that on some pairs the node is a sum, whose terms rise or fall with their sources.
+    def _use_lines(self, node: int) -> None:
+        """Where a node is affine in one source, a strict comparison gives the sign of its slope."""
+        strict = self.states[node].strictly_below
+        for source, line in self.states[node].lines:
+            for sign in (1, -1):
+                below = self.after[source].times(sign).below
+                if any(line & strict[p] & below[p] for p in line & strict.keys()):
+                    self._use_sum(node, {source: sign}, line)
 
-        If no term rises from q to p, the sum does not. If the sum does not fall and all terms but
-        one do not rise, that one does not fall.
+    def _bends_of_sum(self, weights: Mapping[int, int], side: int) -> Points:
+        """Where a sum is convex (side 1) or concave (side -1): wherever all of its terms are.
+
+        Straight counts as both. A ReLU is straight where it is off, and convex where it switches.
         """
-        for side in (0, 1):
-            falls = {s: known[s][side ^ up] | self.clipped[s][side ^ up] for s, up in terms.items()}
-            all_fall = pairs
-            for source, up in terms.items():
-                all_fall &= falls[source]
-                forced = pairs & known[node][side] & self.passed[source][side ^ up ^ 1]
-                for other in terms.keys() - {source}:
-                    forced &= falls[other]
-                known[source][side ^ up ^ 1] |= forced
-            known[node][1 - side] |= all_fall
+        bends = self.points
+        for source, sign in weights.items():
+            on, off = self.states[source].on, self.states[source].off
+            gained = off if side * sign > 0 else off - on
+            bends = bends & (self.bends[source][side * sign] - off | gained)
+        return bends
 
-    def _bends(self, signs: Signs) -> list[Two]:
-        """For each node, the steps to a point from its left neighbour that hold for the next step.
-
-        A rise goes on past a convex kink, and a fall past a concave one. A ReLU is convex where it
-        switches, and straight where it is off. A sum is convex where all of its terms are.
-        """
-        n = self.n
-        fall = sum(1 << (p - 1) * n + p for p in range(1, n - 1))
-        rise = fall << n - 1
-        before: list[Two] = []
-        after: list[Two] = []
-        for node, (on, off) in enumerate(self.touched):
-            before.append([fall | rise] * 2)
-            for (source, weight), side in product(self.graph.edges[node].items(), (0, 1)):
-                before[node][side] &= after[source][side ^ (not rises(weight, signs))]
-            on, off = (rows & rise | (rows & rise) >> n - 1 for rows in (on, off))
-            after.append(
-                [
-                    b & ~off | off & (~on | c)
-                    for b, c in zip(before[node], (rise, fall), strict=True)
-                ]
-            )
-        return before
-
-    def _chained(self, relation: int) -> int:
-        for p in range(self.n):
-            relation |= (relation >> p & self.column) * (relation >> p * self.n & self.row)
-        return relation
-
-    def deduce(self, signs: Signs) -> list[Two] | None:
-        """The order of each node after its ReLU, or None if the signs contradict the cells."""
-        known, before = [two.copy() for two in self.known], [[0, 0]] * len(self.known)
-        bends, step = self._bends(signs), self.n + 1
-        while known != before:
-            earlier, before = before, [two.copy() for two in known]
-            for node in range(1, len(known)):
-                terms = {s: rises(w, signs) for s, w in self.graph.edges[node].items()}
-                self._add(known, node, terms, self.every)
-                for source, pairs in self.lines[node]:
-                    for side in (0, 1):  # one strict rise of the node tells the sign of its slope
-                        moves = known[source][side] | self.clipped[source][side]
-                        if pairs & self.strict[node][0] & moves:
-                            self._add(known, node, {source: not side}, pairs)
-                for side, now in enumerate(known[node]):  # read backwards, a rise is a fall
-                    onward, back = bends[node][side], bends[node][1 - side]
-                    known[node][side] |= (now & onward) << step | now >> step & back
-                if known[node] != earlier[node]:
-                    known[node] = [self._chained(side) for side in known[node]]
-            if any(k[0] & strict[1] for k, strict in zip(known, self.strict, strict=True)):
-                return None
-        return [[k[0] | c[0], k[1] | c[1]] for k, c in zip(known, self.clipped, strict=True)]
-
-    def foresee(self, outputs: list[Two], relu: int, signs: Signs) -> Two:
-        """The order of the next ReLU's value: a sum does not fall where none of its terms does."""
-        outputs = outputs.copy()
-        for edges in self.graph.edges[len(outputs) : relu + 1]:
-            outputs.append([self.every, self.every])
-            for source, weight in edges.items():
-                for side in (0, 1):
-                    outputs[-1][side] &= outputs[source][side ^ (not rises(weight, signs))]
-        return outputs[relu]
+    def _use_bends(self, node: int) -> None:
+        """Either way, a rise goes on past a convex point, and a fall past a concave one."""
+        for side, step in product((1, -1), repeat=2):
+            below = self.before[node].times(side).below
+            rises = (p for p in self.bends[node][side] if p - step in below[p])
+            self._learn(node, {p + step: {p} for p in rises if p + step in self.points}, side)
