@@ -43,6 +43,7 @@ class Account:
     """What provers say of their work, for the reader of a claim that they leave unsettled."""
 
     tried: list[str] = field(default_factory=list)  # noun phrases, such as "stacked blocks"
+    found: list[str] = field(default_factory=list)  # whole sentences, on how far that got
     out_of_scope: list[str] = field(default_factory=list)  # whole sentences
     ran_out_of_time: bool = False
 
@@ -50,7 +51,7 @@ class Account:
         tried = "; ".join(dict.fromkeys(self.tried))
         opening = f"Tried: {tried}." if tried else "No method applies."
         closing = "More time could help." if self.ran_out_of_time else "More time would not help."
-        return " ".join([opening, *dict.fromkeys(self.out_of_scope), closing])
+        return " ".join([opening, *dict.fromkeys(self.found + self.out_of_scope), closing])
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from theorems.provers.conditions.reading import read_declared
 from theorems.provers.counting import lower, outcomes, pictures, upper
 from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, searched_bound
 from theorems.provers.counting.cases import Splitter
-from theorems.provers.counting.goals import Argument, Goal
+from theorems.provers.counting.goals import Argument, Bound, Goal
 from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by_architecture
 from theorems.provers.counting.replay import Attempt, replays
 from theorems.provers.counting.stacks import repeated_blocks
@@ -145,6 +145,7 @@ class CountClaim(Claim):
                 yield by_cases(seconds, deepest)
         inquiry.account.tried.append("cases for the smallest sizes")
         inquiry.account.tried.append("a search for a counterexample, by growing sizes")
+        inquiry.account.found += outcomes.how_far(goal, self.bounds(scope), trials)
         yield outcomes.instances(trials)
 
     def _arguments_in_case(
@@ -161,6 +162,10 @@ class CountClaim(Claim):
         for depth in range(2, deepest + 1):
             if left := inquiry.seconds_left(seconds):
                 yield from self.searched_arguments(goal, depth, left)
+
+    @abstractmethod
+    def bounds(self, scope: Range) -> Iterator[Bound]:
+        """The counts of the claim's kind that the general methods give for all sizes."""
 
     @abstractmethod
     def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
@@ -200,9 +205,12 @@ class AtMost(CountClaim):
     KIND: ClassVar[CountKind] = "at-most"
     WORDS = "Every network of {} has at most ${}$ {}"
 
+    def bounds(self, scope: Range) -> Iterator[Bound]:
+        return upper.bounds(scope)
+
     def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         inquiry.account.tried.append("counting affine forms layer by layer")
-        yield from goal.arguments(upper.bounds(goal.scope))
+        yield from goal.arguments(self.bounds(goal.scope))
         if goal.scope.letters and (known := by_architecture(inquiry.counts(), "at-most")):
             depth = max(len(block.widths) for block in known)
             yield from upper.by_blocks(
@@ -255,6 +263,9 @@ class Attains(CountClaim):
                 return [Theorem(stated, Witness(network))]
         return []
 
+    def bounds(self, scope: Range) -> Iterator[Bound]:
+        return lower.bounds(scope, self.KIND)
+
     def arguments(self, goal: Goal, inquiry: Inquiry) -> Iterator[Argument]:
         inquiry.account.tried.append("stacking a block for each layer")
         if self.block is not None:
@@ -262,11 +273,11 @@ class Attains(CountClaim):
             layers = len({node.layer for node in network.nodes if node.kind == "relu"})
             for architecture in repeated_blocks(goal.scope.family, layers)[-1:]:
                 yield from lower.by_blocks(goal, Block.of(network, architecture))
-        yield from goal.arguments(lower.bounds(goal.scope, self.KIND))
+        yield from goal.arguments(self.bounds(goal.scope))
 
     def searched_arguments(self, goal: Goal, depth: int, seconds: float) -> Iterator[Argument]:
         if depth == 2:
-            yield from lower.by_blocks(goal, None)
+            yield from lower.by_blocks(goal, None, seconds)
         if own := lower.searched_block(goal, depth, seconds):
             yield from lower.by_blocks(goal, own)
 

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from graphs.errors import InputError
-from theorems.claim import Claim, Evidence, Inquiry, Rounds
+from theorems.claim import Claim, Inquiry, Rounds, check_timeout
 from theorems.claims import regions
+from theorems.claims.counts import Attains
 from theorems.language.families import Family, full_condition, refuse_stray_letters
-from theorems.language.proofs import Proof, Theorem
+from theorems.language.proofs import Theorem
 from theorems.language.reading import condition, formula
-from theorems.language.statements import Count, Separation, Statement
+from theorems.language.statements import Denial, Separation
 from theorems.language.terms import ONE, TRUE, Condition, Letter, Term, all_of, letters_of
 from theorems.language.values import latex
-from theorems.provers.counting import lower, outcomes, upper
+from theorems.provers.counting import outcomes
 from theorems.provers.counting.ranges import Range
-
-Citation = Theorem[Statement]
+from theorems.provers.separating import Citation, Separating
 
 
 class Use(NamedTuple):
@@ -36,19 +37,6 @@ class Use(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TooManyPieces(Proof):
-    """The ``members`` compute one function, which has more pieces than the rival's ``bound``.
-
-    On the whole line, ``ceiling`` bounds the function's pieces for the members that are universal.
-    """
-
-    RULE = "separation"
-    members: Sequence[Citation]
-    bound: Citation
-    ceiling: Citation | None = None
-
-
-@dataclass(frozen=True)
 class Separates(Claim):
     """For all values in ``where``, one function is computed ``within`` and not ``outside``.
 
@@ -56,6 +44,7 @@ class Separates(Claim):
     of its own, and stands for all its members that meet ``when``. The function lives on the whole
     ``"line"`` or on an ``"interval"``. The proof is a construction, a bound and arithmetic: give
     a claim for each family within as ``members``, and one as ``bound``, or let them be derived.
+    It is refuted if at some size the rival includes the first family.
     """
 
     within: str | Sequence[str]
@@ -67,8 +56,10 @@ class Separates(Claim):
     sawtooth: str | Term | None = None
     members: Sequence[Use] = ()
     bound: Use | None = None
+    timeout: float = 30
 
     def check(self) -> None:
+        check_timeout(self.timeout)
         used = [use.claim for use in (*self.members, self.bound) if use]
         cited = {claim.id: claim for claim in (*self.rests_on, *used)}
         object.__setattr__(self, "rests_on", tuple(cited.values()))
@@ -107,46 +98,42 @@ class Separates(Claim):
         when = "" if rival.where == TRUE else f", whenever ${latex(rival.where)}$"
         return self.text or f"Some function of {names} is no function of {rival.family}{when}."
 
-    def _constructions(self, inquiry: Inquiry) -> Iterator[Sequence[Citation | None]]:
-        if self.members:
-            yield [use.citation(inquiry) for use in self.members]
-            return
-        for kind in ("attains", "sawtooth"):
-            each = (lower.bounds(scope, kind) for scope in self._ranges[0])
-            for bounds in zip(*each, strict=False):
-                yield [bound.theorem for bound in bounds]
-
     def evidence(self, inquiry: Inquiry) -> Rounds:
-        within, rival = self._ranges
-        yield outcomes.ill_posed(self.statement(), [flaw for s in within for flaw in s.flaws])
+        (within, rival), stated = self._ranges, self.statement()
+        inquiry = inquiry.within(self.timeout)
+        separating = Separating(stated, within, rival, inquiry)
+        yield outcomes.ill_posed(stated, [flaw for scope in within for flaw in scope.flaws])
         inquiry.account.tried.append("a construction with more pieces than the rival's bound")
+        inquiry.account.out_of_scope.append(
+            "Functions are told apart by the number of their pieces only."
+        )
         if rival.family.inputs != ONE and not self.members and not self.bound:
             for built, most in regions.separating(within[0], rival, inquiry):
-                words = _words(built, most, rival.family)
-                yield [Evidence(self.statement(), TooManyPieces([built], most), words)]
+                yield separating.offered([built], most)
             return
-        bound = self.bound.citation(inquiry) if self.bound else upper.derived(rival)
-        ceiling = upper.derived(within[0]) if self.domain == "line" and within[1:] else None
-        for found in self._constructions(inquiry):
-            if bound and all(found):
-                members = list(filter(None, found))
-                words = _words(members[0], bound, rival.family)
-                yield [Evidence(self.statement(), TooManyPieces(members, bound, ceiling), words)]
+        cited = [use.citation(inquiry) for use in self.members]
+        bounds: Sequence[Citation | None]
+        own_bound = self.bound.citation(inquiry) if self.bound else None
+        if self.members:
+            bounds = [own_bound] if self.bound else separating.bounds
+            yield from (separating.offered(cited, bound) for bound in bounds)
+        for construction in [] if self.members else separating.constructions():
+            bounds = [own_bound] if self.bound else separating.beaten_by(construction)
+            yield from (separating.offered(separating.members(construction), b) for b in bounds)
+        inquiry.account.tried.append("an inclusion at small sizes, which would refute it")
+        yield separating.refutation()
+        if not (self.members or self.bound or self.sawtooth):
+            yield from self._with_just_enough_pieces(separating)
 
-
-def _count(citation: Citation) -> str:
-    stated = citation.statement
-    if not isinstance(stated, Count):
-        return "some"
-    family = stated.family.specialised(citation.at)
-    return f"${latex(family.with_powers(stated.pieces.at(citation.at)))}$"
-
-
-def _words(member: Citation, bound: Citation, rival: Family) -> str:
-    sawtooth = isinstance(member.statement, Count) and member.statement.kind == "sawtooth"
-    unit = "pieces" if rival.inputs == ONE else "linear regions"
-    built = "is a sawtooth of {} laps and a level foot" if sawtooth else f"has {{}} {unit}"
-    return (
-        f"The function {built.format(_count(member))}. A network of {rival} has at most "
-        f"{_count(bound)} {unit}, which is fewer at every size that is ruled out."
-    )
+    def _with_just_enough_pieces(self, separating: Separating) -> Rounds:
+        """Asks the provers of counts, with their cases and searches, to beat the least bound."""
+        scope, bound = separating.within[0], separating.least_bound
+        if not (pieces := separating.needed(bound)):
+            return
+        reaching = Attains(self.id, str(scope.family), pieces, scope.where, timeout=self.timeout)
+        for evidence in chain.from_iterable(reaching.evidence(separating.inquiry)):
+            if isinstance(evidence.statement, Denial):
+                return
+            if evidence.statement == reaching.statement():
+                construction = Theorem(reaching.statement(), evidence.proof)
+                yield separating.offered(separating.members(construction), bound)

@@ -5,11 +5,7 @@ Rare witnesses and long proofs come from the stored records, and are verified li
 
 from theorems.claim import Claim, Inquiry, Rounds
 from theorems.claims.counts import AtMost, Attains, CountClaim
-from theorems.language.proofs import Witness, counted
-from theorems.provers.counting import lower
-from theorems.provers.counting.blocks import Block
-from theorems.provers.counting.goals import Goal
-from theorems.provers.counting.stacks import repeated_blocks
+from theorems.language.proofs import counted
 from theorems.records.table import stored
 
 
@@ -17,16 +13,6 @@ def _from_records(claim: CountClaim, inquiry: Inquiry) -> Rounds:
     """The general provers, with the stored theorem on the claim's architecture at hand."""
     record = stored(claim.KIND)[claim.statement().family.at({})]
     return claim.evidence(inquiry.knowing([counted(record)]))
-
-
-def _recorded_block(claim: Attains, _: Inquiry) -> Rounds:
-    """Stacks the stored block of two layers."""
-    assert claim.scope
-    architecture = repeated_blocks(claim.scope.family, 2)[-1]
-    witness = counted(stored("crossings")[architecture]).proof
-    assert isinstance(witness, Witness)
-    block = Block.of(witness.network, architecture)
-    yield claim.offered(lower.by_blocks(Goal(claim.scope, claim.statement()), block))
 
 
 def _maximum(name: str, kind: str, layers: int, pieces: int) -> tuple[Claim, Claim]:
@@ -59,7 +45,6 @@ CLAIMS: list[Claim] = [
         "growth.plain-lower",
         "feedforward:2,layers=k",
         "sqrt(6)**k",
-        by=_recorded_block,
         text=r"$k$ feedforward layers of width 2 reach $\sqrt{6}^k$ pieces. The base is 2.449, "
         "where the tent map has 2.",
     ),
@@ -91,7 +76,6 @@ CLAIMS: list[Claim] = [
         "growth.linked-width-4",
         "linked:4,layers=k",
         "sqrt(38)**k",
-        by=_recorded_block,
         text=r"$k$ pair-linked layers of width 4 reach $\sqrt{38}^k$ pieces. The base is 6.164, "
         "where proposition 2 has 6.",
     ),

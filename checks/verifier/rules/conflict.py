@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from checks.verifier.errors import Invalid, require
 from checks.verifier.exact.network import output
 from checks.verifier.exact.polyline import LINE
-from checks.verifier.formulas.terms import TRUE, call, term
+from checks.verifier.formulas.terms import ONE, TRUE, call, term
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.meaning import Examples, Truth, truth
 from checks.verifier.kernel.scope import Scope, instance, makes_sense
@@ -15,14 +15,17 @@ from checks.verifier.kernel.statements import (
     AtMost,
     CannotApproximate,
     Computes,
+    Includes,
     Not,
     Ranging,
     Reaches,
+    Separation,
     Universal,
     Values,
 )
 from checks.verifier.kernel.wiring import template
 from checks.verifier.rules.citing import Citation
+from checks.verifier.rules.fitting import fits
 from checks.verifier.rules.specialise import CARRIED, OF_NETWORKS, Case, stated_number
 
 
@@ -49,12 +52,14 @@ class Conflict(Rule[Not]):
     """The ``lemma`` goes beyond what the claim allows at the ``values``.
 
     Or it names a function that an architecture does not compute, which the claim's meaning needs.
+    Or it is an inclusion, which leaves no function to separate.
     """
 
     name = "conflict"
     accepts = CARRIED | {f"Not {kind}" for kind in (*OF_NETWORKS, "Computes", "Includes")}
+    accepts |= {"Not Separation", "laps"}
     accepts |= {"first_layer", "repeat", "pairs"}
-    cites = CARRIED | OF_NETWORKS | {"Not Computes"}
+    cites = CARRIED | OF_NETWORKS | {"Not Computes", "Includes"}
 
     lemma: Citation
     values: Values = field(default_factory=dict)
@@ -63,6 +68,9 @@ class Conflict(Rule[Not]):
         claim = instance(statement.of, self.values)
         yield Holds(claim.where)
         yield from (Holds(*each) for each in makes_sense(claim))
+        if isinstance(claim, Separation):
+            yield from self._rival_includes(claim)
+            return
         cited = self.lemma.theorem.statement
         if isinstance(cited, Not) and isinstance(cited.of, Computes):
             yield self.lemma.theorem
@@ -74,6 +82,14 @@ class Conflict(Rule[Not]):
         yield from Case().carries(lemma, opposite, Scope())
         ours, theirs = stated_number(lemma), stated_number(opposite)
         yield Holds(ours > theirs if larger else ours < theirs)
+
+    def _rival_includes(self, claim: Separation) -> Iterator[Obligation]:
+        """At the values, a rival computes every function of the first family within."""
+        rival = instance(AtMost(claim.outside, ONE, where=claim.when), self.values)
+        yield Holds(rival.where)
+        inclusion = yield from self.lemma.use(Includes, Scope())
+        yield from fits(claim.within[0], inclusion.networks, Scope())
+        yield from fits(inclusion.outer, rival.networks, Scope())
 
 
 def _lacking(denied: Computes) -> Examples:

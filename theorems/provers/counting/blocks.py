@@ -18,6 +18,7 @@ from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
 from theorems.provers.counting.ranges import bound_from_graph
 from theorems.provers.stacking import at_best_level
+from theorems.records.table import stored
 
 ROUNDS_A_LAYER = 6
 LARGEST_BLOCK = 8  # neurons in a block that is searched
@@ -55,6 +56,14 @@ def found_block(architecture: Architecture, wanted: int = 0, seconds: float = 0)
             break
         finder.step()
     return Block.of(finder.network(), architecture)
+
+
+def best_block(architecture: Architecture, wanted: int = 0, seconds: float = 0) -> Block:
+    """The block that a long search has left in the records, or else one that is found now."""
+    record = stored("crossings").get(architecture)
+    if record and isinstance(witness := counted(record).proof, Witness):
+        return Block.of(witness.network, architecture)
+    return found_block(architecture, wanted, seconds)
 
 
 def searched_bound(architecture: Architecture, seconds: float) -> Theorem[Count]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import NamedTuple
@@ -81,13 +82,16 @@ class Goal:
         gap = value(self.scope.family.with_powers(count - self.claimed.pieces), values)
         return -gap if self.claimed.kind == "at-most" else gap
 
+    def misses(self, count: Term) -> Iterator[Values]:
+        """The small members in which the count says less than is claimed."""
+        for values, _ in self.scope.members:
+            with suppress(InputError):  # too large to tell here, so the verifier is asked
+                if self.slack(count, values).is_negative:
+                    yield values
+
     def is_met_by(self, count: Term) -> bool:
-        """Whether the count says as much as is claimed in each small member."""
-        try:
-            slacks = (self.slack(count, values) for values, _ in self.scope.members)
-            return all(slack.is_nonnegative is not False for slack in slacks)
-        except InputError:  # too large to tell here, so the verifier is asked
-            return True
+        """Whether no small member shows that the count says less than is claimed."""
+        return next(self.misses(count), None) is None
 
     def arguments(self, bounds: Iterable[Bound]) -> Iterator[Argument]:
         """A proof from each of the bounds that the small members do not show to be too weak."""

@@ -14,7 +14,7 @@ from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, CountKind
 from theorems.language.terms import ONE, Condition, Term, letters_of
 from theorems.language.values import latex, value
-from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, found_block
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, best_block, found_block
 from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
 from theorems.provers.counting.layers import layer_theorem
 from theorems.provers.counting.ranges import Range, graph_bound
@@ -78,7 +78,11 @@ class _Layers:
         (width,) = layer.widths
         if not (widths := self.scope.values_of(width)):
             return None
-        exact = self.exact or varies(width)
+        # A formula with cases is hard on the solver as the base of a power.
+        repeats = self.scope.family.tail and place in (-1, len(self.scope.family.head))
+        exact = varies(width) or (
+            self.exact and not (repeats and self.scope.family.repeats.letters())
+        )
         return layer_theorem(layer, kind, widths, search=self.search, exact=exact)
 
     def stack(self, kind: CountKind, last: CountKind) -> Bound | None:
@@ -165,33 +169,33 @@ def searched_block(goal: Goal, depth: int, seconds: float) -> Block | None:
     counts = {len(member.widths): value(pieces, values) for values, member in goal.scope.members}
     growth = [counts[k] / counts[k - depth] for k in counts if counts.get(k - depth, 0) > 0]
     wanted = int(sympy.ceiling(growth[-1] - TOLERANCE)) if growth else 0
-    return found_block(blocks[-1], wanted, seconds if wanted <= graph_bound(blocks[-1]) else 0)
+    return best_block(blocks[-1], wanted, seconds if wanted <= graph_bound(blocks[-1]) else 0)
 
 
-def _head_blocks(layers: _Layers) -> Iterator[Theorem[Count] | None]:
+def _head_blocks(layers: _Layers, seconds: float) -> Iterator[Theorem[Count] | None]:
     """A block for each run of layers that do not repeat: whole if it is small, or else singly."""
     family = layers.scope.family
     for places in head_segments(family):
         block = family.of_places(places)
         if places[1:] and sum((whole := block.at({})).widths) <= LARGEST_BLOCK:
-            yield found_block(whole).theorem
+            yield best_block(whole, graph_bound(whole), seconds).theorem
         else:
             is_last = [place + 1 == len(family.widths) for place in places]
             kinds: list[CountKind] = ["sloped" if last else "crossings" for last in is_last]
             yield from map(layers.theorem, places, kinds)
 
 
-def by_blocks(goal: Goal, own: Block | None) -> Iterator[Argument]:
+def by_blocks(goal: Goal, own: Block | None, seconds: float = 0) -> Iterator[Argument]:
     """Proofs in which layers without letters go in blocks, the repeated ones like ``own``."""
     scope, kind, layers = goal.scope, goal.claimed.kind, _Layers(goal.scope, exact=True)
     family = scope.family
     if kind != "attains" or family.inputs != ONE or not scope.members:
         return
-    head, repeated = list(_head_blocks(layers)), []
+    head, repeated = list(_head_blocks(layers, seconds)), []
     if own:
         shorter = repeated_blocks(family, len(own.architecture.widths) - 1)
         repeated = [layers.theorem(-1, "sloped") for _ in shorter[:1]]
-        repeated += [*(found_block(block).theorem for block in shorter[1:]), own.theorem]
+        repeated += [*(best_block(block).theorem for block in shorter[1:]), own.theorem]
     elif family.tail:
         repeated = [layers.theorem(-1, "crossings")]
     if None in head + repeated:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import sympy
 
 from graphs.convert import Graph
@@ -17,12 +19,12 @@ from theorems.language.proofs import (
     following_from,
 )
 from theorems.language.statements import Count, Denial, IllPosed, Instances, Statement
-from theorems.language.values import value, values_text
+from theorems.language.values import latex, value, values_text
 from theorems.maxima.answers import search
 from theorems.provers.counting import pictures
-from theorems.provers.counting.goals import Argument
+from theorems.provers.counting.goals import Argument, Bound, Goal
 from theorems.provers.counting.ranges import Flaw
-from theorems.provers.counting.trials import Answer, Trials
+from theorems.provers.counting.trials import Answer, Trials, threshold
 
 MOST_INSTANCES = 12
 
@@ -64,6 +66,33 @@ def of_only_member(claimed: Count, answer: Answer) -> Argument:
         words = f"The construction in the certificate has at least {count} {unit}."
     proof = proof if isinstance(proof, Witness) else following_from(answer.theorem)
     return Argument(proof, words, pictures.witness(answer))
+
+
+def how_far(goal: Goal, bounds: Iterable[Bound], trials: Trials) -> list[str]:
+    """For an unsettled claim: the nearest bound for all sizes, and the first open size."""
+    side = "at most" if goal.claimed.kind == "at-most" else "at least"
+    sentences = []
+    misses = {bound.pieces: [*goal.misses(bound.pieces)] for bound in bounds}
+    if misses:
+        nearest = min(misses, key=lambda count: len(misses[count]))
+        known = f"The general methods give {side} ${latex(nearest)}$"
+        if not misses[nearest]:
+            sentences.append(
+                f"{known}. That suffices at each small size, but the solver did not show that it "
+                "does at all sizes."
+            )
+        elif values := misses[nearest][0]:
+            sentences.append(f"{known}, which says less than the claim at {values_text(values)}.")
+        else:
+            sentences.append(f"{known}.")
+    elif goal.scope.members:
+        sentences.append("No pattern covers all its layers: a rank or a chain may be a letter.")
+    if not goal.scope.members:
+        sentences.append("No small size meets its condition, so none was tried.")
+    for member in trials.open_members()[:1]:
+        pieces = threshold(goal.claimed, member)
+        sentences.append(f"It is first open whether {member.architecture} reaches {pieces} pieces.")
+    return sentences
 
 
 def instances(trials: Trials) -> list[Evidence]:

@@ -26,11 +26,11 @@ from theorems.language.statements import CountKind
 from theorems.provers.annealing.exact import count_crossings
 from theorems.provers.counting.blocks import LARGEST_BLOCK, found_block
 from theorems.provers.counting.ranges import graph_bound
-from theorems.provers.stacking import Neuron, Number, layer, rescaled, shifted
+from theorems.provers.stacking import Neuron, Number, at_best_level, layer, rescaled, shifted
 
 WRITTEN = {("feedforward", 1), ("linked", 2)}  # kinds, with the size of their groups
 TOOTH_DRAWS = {1: 60, 2: 400}  # by the number of groups in a tooth
-START_DRAWS = 30
+START_DRAWS, STARTS_KEPT = 300, 20
 WIDEST_START = 3  # groups
 
 
@@ -188,9 +188,16 @@ def _tooth(group: Architecture, kind: CountKind, *, sloped: bool) -> _Tooth | No
 
 def _starts(architecture: Architecture, kind: CountKind) -> Iterator[Network]:
     """Layers after which teeth can follow, with each level for their zero."""
-    drawn = list(islice(_random_layers(architecture), START_DRAWS))
-    if max(measured(output_function(each), kind) for each in drawn) < graph_bound(architecture):
-        drawn.append(found_block(architecture).network)
+    most, drawn = graph_bound(architecture), list[Network]()
+    reached = 0
+    for network in islice(_random_layers(architecture), START_DRAWS):
+        count = measured(output_function(at_best_level(network)), kind)
+        if count >= reached:
+            drawn, reached = [*(drawn if count == reached else []), network], count
+        if reached == most:
+            break
+    if reached < most:
+        drawn = [*drawn[:STARTS_KEPT], found_block(architecture).network]
     for network in drawn + [shifted(each, architecture, 0, mirrored=True) for each in drawn]:
         function = output_function(network)
         for level in _levels(function) if function.breakpoints else ():

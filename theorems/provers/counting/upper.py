@@ -66,13 +66,16 @@ def _forms_words(family: Family) -> str:
     return f"{words} Each form {cut}. Induction over the layers gives the bound."
 
 
-def by_forms(scope: Range) -> Bound:
-    """Each layer multiplies the count by the parts that its bends cut one part into."""
+def by_forms(scope: Range, *, rounded: bool = False) -> Bound:
+    """Each layer multiplies the count by the parts that its bends cut one part into.
+
+    ``rounded`` up, b bends count as 2b parts.
+    """
     family = scope.family
 
     def factor(place: int) -> Term:
         if family.inputs == ONE:
-            return bends(family, place) + 1
+            return 2 * bends(family, place) if rounded else bends(family, place) + 1
         return folded(call("binomial_sum", bends(family, place), family.inputs))
 
     count = product(map(factor, range(len(family.head))))

@@ -94,7 +94,7 @@ class Including:
         """Whether it speaks of the two families as they are."""
         return self.stated == Inclusion(self.scope.family, self.stated.into, self.stated.where)
 
-    def arguments(self) -> Iterator[Argument]:
+    def arguments(self, *, search: bool = True) -> Iterator[Argument]:
         """Proofs neuron by neuron, and then by way of all functions of so many pieces."""
         self.inquiry.account.tried.append("padding, and replacing neurons by mixes of others")
         if self.is_plain and all(_is_no_larger(pair.inner, pair.outer) for pair in self.pairs):
@@ -102,7 +102,7 @@ class Including:
         yield from self._linking() if self.stated.into.kind == "linked" else self._replacing()
         if self.is_plain and self.scope.family.inputs == ONE:
             self.inquiry.account.tried.append("a hinge for each breakpoint that the bound allows")
-            yield from self._by_pieces()
+            yield from self._by_pieces(search=search)
 
     def _linking(self) -> Iterator[Argument]:
         if self.stated.when is not None:
@@ -130,15 +130,15 @@ class Including:
         for carry in carriers(outer) if all(ours <= theirs for ours, theirs in depths) else ():
             yield Argument(Substitution(cases, carry), " ".join([*words, _CARRYING]))
 
-    def _ceilings(self) -> Iterator[Theorem[Count]]:
+    def _ceilings(self, *, search: bool) -> Iterator[Theorem[Count]]:
         yield from (bound.theorem for bound in upper.bounds(self.scope))
         family, seconds = self.scope.family, self.inquiry.seconds_left(SECONDS_FOR_A_CEILING)
-        if seconds and not family.letters():
+        if search and seconds and not family.letters():
             yield searched_bound(family.at({}), seconds)
 
-    def _by_pieces(self) -> Iterator[Argument]:
+    def _by_pieces(self, *, search: bool) -> Iterator[Argument]:
         outer = self.stated.into
-        for ceiling in self._ceilings():
+        for ceiling in self._ceilings(search=search):
             pieces = counted_by(ceiling)
             stated = Universality(outer, pieces, self.stated.where, "line")
             for proof, words, _ in universal_arguments(stated):
