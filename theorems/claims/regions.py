@@ -98,7 +98,7 @@ def _on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneIn
     yield by_cases(0)
     for turn, seconds in enumerate(SECONDS_A_SEARCH):
         yield tried(seconds)
-        if turn == 0 and (answer := trials.distant_counterexample()):
+        if turn == 0 and (answer := trials.against_the_bounds()):
             yield [outcomes.refutation(trials, answer)]
         if turn < PASSES_BY_CASES:
             yield by_cases(seconds)
