@@ -59,7 +59,7 @@ def beside_regioncam(folder, peers):
 
 
 def beside_affinitree(folder, peers):
-    for inputs in [3, 5, 6, 7, 9, 12, 50, 200]:
+    for inputs in [3, 6, 9, 12, 50, 100]:
         net = networks.dense(folder / "net.json", inputs, 6, 2)
         yield (
             f"{inputs} in, 6 x 2, counting / affinitree",

@@ -1,5 +1,7 @@
 """The ``depthsep`` command."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -46,9 +48,17 @@ def _application(arguments: list[str]) -> typer.Typer:
     return application
 
 
+def _collect_garbage_rarely() -> None:
+    """Collections during imports and at exit would take a quarter of a short command's time."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit with its status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_garbage_rarely()
     try:
         _application(arguments)(arguments, prog_name="depthsep")
     except (InputError, OSError) as error:
