@@ -94,11 +94,17 @@ def _on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneIn
 
     if not scope.letters:  # A network and its points say more to a reader than a construction.
         yield tried(SECONDS_A_SEARCH[0])
-    yield from (offer([argument]) for argument in prover.arguments(goal))
+    if prover is lower and (answer := trials.against_the_bounds()):
+        yield tried(SECONDS_A_SEARCH[0])  # There may be a smaller counterexample.
+        yield [outcomes.refutation(trials, answer)]
+    for argument in prover.arguments(goal):
+        yield offer([argument])
+        if not inquiry.seconds_left():
+            break
     yield by_cases(0)
     for turn, seconds in enumerate(SECONDS_A_SEARCH):
         yield tried(seconds)
-        if turn == 0 and (answer := trials.against_the_bounds()):
+        if turn == 0 and prover is upper and (answer := trials.against_the_bounds()):
             yield [outcomes.refutation(trials, answer)]
         if turn < PASSES_BY_CASES:
             yield by_cases(seconds)
@@ -129,7 +135,10 @@ def separating(
 ) -> Iterator[tuple[Theorem[Count], Theorem[Count]]]:
     """Pairs of a construction and a bound for the rival, which may have fewer linear regions."""
     for bound in upper.bounds(rival):
-        yield from ((built.theorem, bound.theorem) for built in lower.bounds(within))
+        for built in lower.bounds(within):
+            gaps = (value(built.pieces - bound.pieces, values) for values, _ in rival.members)
+            if all(gap > 0 for gap in gaps):
+                yield built.theorem, bound.theorem
         if within.family.letters() or not rival.members:
             continue
         most = max(int(value(bound.pieces, member.values)) for member in rival.members)

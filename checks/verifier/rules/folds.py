@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from checks.verifier.errors import require
-from checks.verifier.formulas.terms import ONE, Term, is_whole, term, varying
+from checks.verifier.formulas.terms import ONE, Product, Term, is_whole, term, varying
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import KINDS, Family, Run
@@ -64,7 +64,7 @@ class Folds(Rule[Reaches]):
             require(turns, "a fold must count sign changes")
             yield from compare(lemma.amount, ">=", ONE, scope)
             parts.append((family_of(lemma.networks), self.axes))
-            boxes = lemma.amount**self.axes
+            boxes = _raised(lemma.amount, self.axes)
         if self.block is not None:
             lines = self.block.function().lines
             one_layer(self.block.architecture)
@@ -83,6 +83,13 @@ class Folds(Rule[Reaches]):
             yield termwise(statement.amount, boxes * cells, scope)
         else:
             yield from compare(boxes * cells, ">=", statement.amount, scope, ONE, self.steps)
+
+
+def _raised(amount: Term, axes: Term) -> Term:
+    """A power. Of a product over the layers, it is the product of the powers."""
+    if isinstance(amount, Product):
+        return replace(amount, factor=amount.factor**axes)
+    return amount**axes
 
 
 def _side_by_side(

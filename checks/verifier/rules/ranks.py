@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
-from math import comb
+from math import comb, inf
 
 from checks.verifier.errors import require
 from checks.verifier.exact.network import Net, Node, inputs
@@ -27,7 +27,7 @@ from checks.verifier.formulas.terms import (
     term,
     varying,
 )
-from checks.verifier.formulas.values import folded
+from checks.verifier.formulas.values import constant, folded
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import KINDS, Family, Run
@@ -121,9 +121,8 @@ def _through(family: Family, run: Run, rank: Term, later: Callable[[Term], Term]
         return _most_cut(family, run, rank) * later(folded(call("min", rank, run.width)))
     off = new_index(rank)
     parts = call("binomial", run.width, off) * later(call("min", rank, run.width - off))
-    return Sum(
-        Choice(off <= call("min", rank, run.width), parts, ZERO), off.name, ZERO, family.inputs
-    )
+    last = min((family.inputs, run.width), key=lambda size: constant(size) or inf)  # either will do
+    return Sum(Choice(off <= call("min", rank, run.width), parts, ZERO), off.name, ZERO, last)
 
 
 @dataclass(frozen=True)

@@ -242,6 +242,10 @@ class Encoding:
                 if grain == 1:
                     known = f"(and {when} (>= {m} 0.0) (>= {n} 0.0))"
                     yield f"(=> (and {known} {above}) (<= {subsets} {power}))"
+                    images = (
+                        f"(>= {b} {m} 1.0) (>= {e} {n})"  # each but one, of a map from n things
+                    )
+                    yield f"(=> (and {known} {images}) (<= {subsets} (+ {power} 1.0)))"
                 whole, when = self._grain(exponent)
                 if (grain, whole) == (1, 1):  # at most one thing from each of e sets of b - 1
                     fewer = f"(<= 0.0 {e} {n}) (>= {b} 1.0) (<= (* (- {b} 1.0) {e}) {m})"

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+import sympy
+
 from graphs.architecture import Architecture
 from graphs.errors import InputError
 from graphs.functions.evaluate import output_function
 from theorems.language.families import Family, varies
-from theorems.language.proofs import Concrete, Theorem
+from theorems.language.proofs import Concrete, Theorem, following_from
 from theorems.language.statements import CountKind
 from theorems.language.terms import ONE, ZERO, Letter, Number, Sum, Term, call, letters_of
-from theorems.language.values import folded, latex
+from theorems.language.values import folded, from_sympy, latex, to_sympy
 from theorems.provers.counting import lower
 from theorems.provers.counting.blocks import LARGEST_BLOCK
 from theorems.provers.counting.goals import Argument, Bound, Goal
@@ -78,10 +80,25 @@ def _on_each_axis(scope: Range, layers: Family, axes: Term, kind: CountKind) -> 
     shares = list(layers.widths)
     for place, width in enumerate(layers.widths if axes != ONE else ()):
         group = _group(layers, place)
-        shares[place] = folded(width // (group * axes) * group)
+        shares[place] = folded(_quotient(width, group * axes) * group)
     if ZERO not in shares:
         share = Range(replace(layers, widths=tuple(shares), inputs=ONE), scope.where)
-        yield from () if share.flaws else lower.bounds(share, kind)
+        for bound in () if share.flaws else lower.bounds(share, kind):
+            if (
+                bound.theorem.statement.family.depth != share.family.depth
+            ):  # later layers pass it on
+                whole = Theorem(share.statement(kind, bound.pieces), following_from(bound.theorem))
+                bound = bound._replace(theorem=whole)
+            yield bound
+
+
+def _quotient(width: Term, divisor: Term) -> Term:
+    """The quotient rounded down, written without rounding where it is plainly whole."""
+    exact = sympy.cancel(to_sympy(width / divisor))
+    is_whole = exact.is_polynomial() and all(
+        c.is_Integer for c in exact.as_coefficients_dict().values()
+    )
+    return width if divisor == ONE else from_sympy(exact) if is_whole else width // divisor
 
 
 def _all_but_last(family: Family) -> Family:
@@ -123,7 +140,7 @@ def _cut_after_folds(scope: Range, axes: Term) -> Iterator[Bound]:
         return
     for block in filter(None, map(_block, _last_groups(family))):
         size, width = block.architecture.widths[0], family.widths[-1]
-        copies = width if size == 1 else folded(width // size)
+        copies = _quotient(width, Number(size))
         if scope.values_of(copies)[0] < 1:
             continue
         cuts = output_function(block.network).pieces - 1

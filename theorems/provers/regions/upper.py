@@ -88,10 +88,11 @@ def _potential(family: Family) -> Term | None:
     """In closed form, what _j plain layers of the repeated width make of a region of rank _r."""
     if (family.kind, family.activation) != ("feedforward", "relu"):
         return None
-    if not (isinstance(family.tail, Number) and isinstance(family.inputs, Number)):
+    if not isinstance(family.tail, Number):
         return None
     width = family.tail.value
-    if (top := min(width, family.inputs.value)) > MOST_RANKS:
+    top = min(width, family.inputs.value) if isinstance(family.inputs, Number) else width
+    if top > MOST_RANKS:
         return None
     layer = sympy.zeros(top + 1)
     for rank, off in product(range(top + 1), repeat=2):
