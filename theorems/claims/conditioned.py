@@ -83,7 +83,7 @@ def rounds(
     """``free`` gives the evidence on the same claim without its condition, on the whole line."""
     trials = _Trials(claimed, _sizes(claimed, scope), inquiry)
     aside = replace(inquiry, account=Account())
-    for turn, seconds in enumerate(PASSES):
+    for turn, seconds in enumerate(PASSES if trials.sizes[1:] else PASSES[-1:]):
         if turn < 2:
             share = turn * inquiry.seconds_left() / 3
             yield from _carried(claimed, free(aside.within(share)))

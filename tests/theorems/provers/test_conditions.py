@@ -44,6 +44,7 @@ def test_the_manual_s_commands_print_what_it_shows(depthsep):
     [
         ("\ufeff Weights ≥ 0.5\r\n", "weights >= 1 / 2"),
         ("f(0) = 1 AND b1_1^2 < 4", "f(0) == 1 and b1_1 ** 2 < 4"),
+        ("(a > 0) & ~(b > 0), (a < 1) | (b < 1)", "a > 0 and not b > 0 and (a < 1 or b < 1)"),
         ("weights not in {0}", "not weights in (0,)"),
         (["biases == 0", None, "biases == 0 and kinks > 0"], "biases == 0 and kinks > 0"),
         (sympy.Eq(A, -B), "w1_1_1 == -1 * b1_1"),
@@ -59,6 +60,7 @@ def test_spellings(typed, text):
     ("given", "message"),
     [
         ("weights", "is no condition"),
+        ("weights >= 0 & biases == 0", "is no term"),
         ("weights >=", "write a comparison"),
         ("wieghts >= 0", "there are weights"),
         ("w3_1_1 > 0", "no parameter of the architecture"),

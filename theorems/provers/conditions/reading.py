@@ -133,7 +133,10 @@ def _depth(tree: ast.AST) -> int:
 
 
 class _Spelling(ast.NodeTransformer):
-    """Decimals become fractions, a finite set a tuple, and ``not in`` the ``not`` of ``in``."""
+    """Decimals become fractions, a finite set a tuple, and ``not in`` the ``not`` of ``in``.
+
+    sympy's ``&``, ``|`` and ``~`` become words.
+    """
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -146,7 +149,14 @@ class _Spelling(ast.NodeTransformer):
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
+        if isinstance(node.op, ast.Invert):
+            return ast.UnaryOp(ast.Not(), node.operand)
         return node.operand if isinstance(node.op, ast.UAdd) else node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        join = {ast.BitAnd: ast.And(), ast.BitOr: ast.Or()}.get(type(node.op))
+        return ast.BoolOp(join, [node.left, node.right]) if join else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
@@ -163,6 +173,8 @@ class _Spelling(ast.NodeTransformer):
 def _conjuncts(tree: ast.expr) -> list[ast.expr]:
     if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
         return [each for part in tree.values for each in _conjuncts(part)]
+    if isinstance(tree, ast.Tuple) and tree.elts:  # conditions with commas between them
+        return [each for part in tree.elts for each in _conjuncts(part)]
     return [tree]
 
 
