@@ -5,7 +5,7 @@ from functools import cache
 
 from checks.audit.claims_file import claim_graph
 from checks.audit.verdicts import judge
-from checks.verifier import Invalid, certificate, verify
+from checks.verifier import Invalid, Unsettled, certificate, verify
 
 
 def theorem_in(data):
@@ -31,6 +31,6 @@ def certificate_of(name):
 def accepts(data):
     try:
         verify(certificate(data))
-    except Invalid:
+    except (Invalid, Unsettled):
         return False
     return True

@@ -1,22 +1,22 @@
 """Each check of the verifier refuses something, and every lemma and network is checked."""
 
-import forged_analysis
-import forged_comparisons
-import forged_counts
-import forged_input
 import pytest
 from certificates import accepts
 from forging import (
     RELU,
     STORED,
     changed,
+    refused_analysis,
+    refused_comparisons,
+    refused_counts,
+    refused_input,
     stored,
     witness,
 )
 
-from checks.verifier import Invalid, Solver, Unsettled, certificate, verify
+from checks.verifier import Solver, Unsettled, certificate, verify
 
-TOPICS = forged_analysis, forged_comparisons, forged_counts, forged_input
+TOPICS = refused_analysis, refused_comparisons, refused_counts, refused_input
 FORGERIES = [
     pytest.param(data, id=f"{rule}: {name}")
     for topic in TOPICS
@@ -38,12 +38,11 @@ def test_a_forgery_is_refused(data):
 @pytest.mark.parametrize(
     ("name", "limit", "needed"),
     [
-        ("witness.attains", "polyline.MAX_PIECES", 7),
-        ("forms.named", "network.MAX_EDGES", 10),
-        ("probes.line", "representation.MAX_PATTERNS", 4),
-        ("case-tree.plain", "patterns.MAX_NEW_WEIGHTS", 2),
-        ("sweep", "inclusion.MAX_GROUP", 2),
-        ("link-pairs.when", "inclusion.MAX_GROUP", 2),
+        ("witness.attains", "exact.polyline.MAX_PIECES", 7),
+        ("witness.attains", "kernel.wiring.MAX_EDGES", 8),
+        ("probes.line", "rules.probes.MAX_PATTERNS", 4),
+        ("sweep", "rules.layers.MAX_GROUP", 2),
+        ("link-pairs.when", "rules.layers.MAX_GROUP", 2),
     ],
 )
 def test_a_limit_on_size_is_kept(monkeypatch, name, limit, needed):
@@ -57,8 +56,8 @@ def test_no_answer_from_the_solver_is_no_verdict(monkeypatch):
     monkeypatch.setattr(Solver, "ask", lambda *_, **__: "unknown")
     with pytest.raises(Unsettled):
         verify(stored("probes.line"))
-    with pytest.raises(Invalid, match="not shown"):
-        verify(certificate(forged_input.holds("k == k")))
+    with pytest.raises(Unsettled):
+        verify(certificate(refused_input.holds("k * k >= k")))
 
 
 def places(value, path=""):

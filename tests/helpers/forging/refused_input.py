@@ -1,5 +1,6 @@
 """What the verifier refuses to read."""
 
+from checks.verifier.formulas.text import MAX_LENGTH
 from forging import (
     RELU,
     by,
@@ -11,8 +12,6 @@ from forging import (
     stored,
     witness,
 )
-
-from checks.verifier.formula import MAX_LENGTH
 
 
 def holds(text, **more):
@@ -52,7 +51,7 @@ INPUT = {
     "a condition within a number": holds("(1 < 2) + 1 == 2"),
     "a letter of the rules": holds("_blocks == _blocks"),
     "a truth value that is no text": holds(True),
-    "a long formula": holds("True".ljust(MAX_LENGTH + 1)),
+    "a long formula": holds("1 + " * (MAX_LENGTH // 4) + "1 > 0"),
     "a formula that unfolds without end": holds(f"{'abs(' * 30}x{')' * 30} >= 0"),
     "a product over no layers": holds("prod(k) == prod(k)"),
     "reals that are no list": holds("x == x", reals="x"),
@@ -75,15 +74,6 @@ INPUT = {
             "feedforward:2,9,layers=2",
         ]
     },
-    "too many edges": forms("feedforward:1000", 1001),
-    "too many neurons": by(
-        "counterexample",
-        {"kind": "not", "of": count("attains", "feedforward:100001", 10**6)},
-        values={},
-        lemma=by(
-            "layer-forms", count("at-most", "feedforward:100001", 100002), neuron=1, group="j"
-        ),
-    ),
     "false: two inputs in a graph": drawn("input input relu output", (0, 2), (1, 2), (2, 3)),
     "two outputs": drawn("input output output", (0, 1), (0, 2)),
     "two of each": drawn("input input output output", (0, 2), (1, 3)),

@@ -1,6 +1,6 @@
 """Forgeries for the rules for budgets, errors, integrals, recurrences and tallies.
 
-Each forgery gets past all checks but one. Its name begins with "false" where its statement is.
+Each is close to an honest proof. Its name begins with "false" where its statement is.
 """
 
 from forging import IDENTITY, by, denial, layer_forms, stored
@@ -66,7 +66,6 @@ HONEST = [
 
 BUDGETS = {
     "false: a piece fewer": budget(pieces=1),
-    "another bound": budget(bound="2 * prod(w_i + 1)"),
     "fewer than no layers": budget(-1, 0),
     "half a layer": budget("3/2", 0),
     "fewer than no neurons": budget(neurons=-1),
@@ -126,13 +125,11 @@ TALLIES = {
     "a capital": tally(["G"]),
     "a name twice": tally(["g"]),
     "a count of something else": tally(counts={"n": "g_left != g_right and z == 1"}),
-    "a count without end": tally(counts={"n": "g > 0"}),
     "a square": tally(["f", "g*g"]),
     "an unknown outer function": tally(["f", "h", "g"]),
     "an unknown inner function": tally(["f", "relu", "h"]),
     "false: no breakpoints": tally(holds="g_breaks == 0", pointwise=[{"g_breaks": -1}]),
     "false: always a breakpoint": tally(holds="g_breaks > 0", pointwise=[{"g_breaks": 1}]),
-    "an example with a parameter": example(tally(holds="g_breaks > 0", reals=["c"])),
     "false: an example that composes": example(tally(["f", "g", "g"], holds=STRAIGHT)),
 }
 

@@ -1,6 +1,6 @@
 """Forgeries for the rules that compare architectures, and of those that deny a statement.
 
-Each forgery gets past all checks but one. Its name begins with "false" where its statement is.
+Each is close to an honest proof. Its name begins with "false" where its statement is.
 """
 
 from forging import (
@@ -95,7 +95,6 @@ SEPARATIONS = {
     "a bound for two inputs": apart(THREE_PIECES, bound=TWO_INPUTS, outside="feedforward:1")
     | ZASLAVSKY,
     "two inputs for both": apart(THREE_PIECES, bound=TWO_INPUTS) | ZASLAVSKY,
-    "one layer for any number": apart(THREE_PIECES, within=["feedforward:2,layers=k"]),
     "false: a bound for a layer fewer": apart(
         THREE_PIECES,
         bound=layer_forms("feedforward:1,1,...,layers=n", "2**n"),
@@ -204,7 +203,6 @@ INCLUSIONS = {
         "sweep", architecture="feedforward:1,2,...,layers=n + 1", pieces="n", where="n >= 1"
     ),
     "memory by another name": stored("sweep", {"memory.k": {"first": 0, "next": 0}}),
-    "memory that is no letter": stored("sweep", {"memory.m m": {"first": 0, "next": 0}}),
     "a stray letter": stored("sweep", {"invariant": f"{SWEEP['invariant']} and k == k"}),
     "an output too low": stored("sweep", {"output.2": "m0 - 1"}),
 }

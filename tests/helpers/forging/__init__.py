@@ -1,6 +1,11 @@
-"""Short ways to write small certificates, honest or not."""
+"""Short ways to write small certificates, honest or not.
+
+The modules ``refused_*`` list forgeries one by one. The others make them at random: see ``run``.
+"""
 
 import json
+import tarfile
+from functools import cache
 
 from places import ROOT
 
@@ -8,6 +13,19 @@ from graphs.architecture import Architecture
 from graphs.formats.nodelink import to_node_link
 
 STORED = ROOT / "tests" / "stored" / "certificates"
+
+
+@cache
+def released():
+    """The text of each certificate that release 605bebb writes or ships, by folder and name."""
+    with tarfile.open(ROOT / "tests" / "stored" / "certificates-605bebb.tar.xz") as archive:
+        files = filter(tarfile.TarInfo.isfile, archive)
+        return {file.name.removesuffix(".json"): archive.extractfile(file).read() for file in files}
+
+
+def audited(claim):
+    """The version 1 certificate of a claim of the audit."""
+    return json.loads(released()[f"audit/{claim}"])
 
 
 def changed(data, changes):
