@@ -1,91 +1,60 @@
-"""Forge the stored certificates, and hold each statement that is still accepted against an oracle.
+"""Forge whole proofs at random, and hold all that the verifier accepts against its meaning.
 
-    python benchmarks/forge.py                       # every forgery
-    python benchmarks/forge.py --sample 2000 orbit   # a seeded sample, of some certificates
+    python benchmarks/forge.py --proofs 100000    # in rounds of 5,000, each with its own seed
+    python benchmarks/forge.py --holes            # put each known hole back, and find it
 
-It lists each forgery that is false, is a fault, runs out of time, or is ``open``: the oracle cannot
-tell, so the statement must be read. The exit status is 1 if one is false or a fault.
+The exit status is 1 if a false statement is accepted, the verifier crashes or a hole is missed.
 """
 
 import argparse
 import json
+import sys
+import time
 from collections import Counter
-from functools import partial
-from random import Random
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
 
-from forge_oracle import Oracle
-from forgeries import Json, fields, forgeries, load_stored
-from limited import limited
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 
-from checks.audit.wording import statement_text
-from checks.verifier import Invalid, Unsettled, arithmetic, verify
+from forging.holes import HOLES
+from forging.run import forged
 
-QUIET = ("refused", "unsettled", "same statement", "true")
-
-
-def remember_arithmetic() -> None:
-    """Settle each condition once. Most of a forgery's conditions are those of its source."""
-    direct, answers = arithmetic._direct, {}
-
-    def remembered(checker: Json, *question: Json) -> bool:
-        if (key := repr(question)) not in answers:
-            answers[key] = direct(checker, *question)
-        return answers[key]
-
-    arithmetic._direct = remembered
+ROUND = 5000
 
 
-def oracle_for(stored: dict[str, Json]) -> Oracle:
-    statements = {json.dumps(v): v for place, v in fields(stored) if place[-1] == "statement"}
-    return Oracle(list(statements.values()))
+def forge(proofs: int, first_seed: int) -> bool:
+    results, rules = Counter[str](), Counter[str]()
+    for seed, done in enumerate(range(0, proofs, ROUND), first_seed):
+        with closing(forged(seed)) as outcomes:
+            for result, theorem, cause in islice(outcomes, min(ROUND, proofs - done)):
+                results[result] += 1
+                if result in ("held", "untried"):
+                    rules[theorem["proof"]["rule"]] += 1
+                if result in ("false", "fault"):
+                    print(result, cause, json.dumps(theorem), flush=True)
+        print(f"{results.total()} proofs, {time.process_time():.0f} s: {dict(results)}", flush=True)
+    print("accepted, by rule:", dict(rules.most_common()))
+    return not results["false"] and not results["fault"]
 
 
-def verdict(data: Json) -> str:
-    """What ``depthsep verify`` makes of the data."""
-    try:
-        statement_text(verify(data).statement)
-    except Invalid:
-        return "refused"
-    except Unsettled:
-        return "unsettled"
-    except Exception as error:
-        return f"fault {error!r}"
-    return "accepted"
-
-
-def truth(data: Json, source: Json, oracle: Oracle) -> str:
-    """Whether an accepted forgery says anything new, and if so whether that is true."""
-    if json.dumps(data["statement"]) == json.dumps(source["statement"]):
-        return "same statement"
-    try:
-        return oracle.judge(data["statement"], data["proof"])
-    except Exception as error:
-        return f"open {error!r}"
+def find_holes(proofs: int, seed: int) -> bool:
+    found = []
+    for hole in HOLES:
+        with hole(), closing(forged(seed)) as outcomes:
+            numbered = enumerate(islice(outcomes, proofs), 1)
+            found.append(next((n for n, each in numbered if each.result == "false"), None))
+        print(hole.__name__, f"found by proof {found[-1]}" if found[-1] else "missed", flush=True)
+    return all(found)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="beginnings of the certificates' names")
-    parser.add_argument("--sample", type=int, help="how many forgeries to try")
-    parser.add_argument("--seconds", type=float, default=5, help="CPU time for each")
+    parser.add_argument("--proofs", type=int, default=100_000, help="in all, or for each hole")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--holes", action="store_true")
     options = parser.parse_args()
-    stored = load_stored()
-    chosen = [f for f in forgeries(stored) if f.source.startswith(tuple(options.names) or "")]
-    if options.sample:
-        chosen = Random(0).sample(chosen, options.sample)
-    oracle, counts = oracle_for(stored), Counter[str]()
-    remember_arithmetic()
-    for name in {forgery.source for forgery in chosen}:
-        verify(stored[name])
-    jobs = [partial(lambda forgery: verdict(forgery.applied(stored)), each) for each in chosen]
-    for forgery, result in zip(chosen, limited(jobs, options.seconds), strict=True):
-        if result == "accepted":
-            result = truth(forgery.applied(stored), stored[forgery.source], oracle)
-        counts[result if result in QUIET else result.split()[0]] += 1
-        if result not in QUIET:
-            print(f"{result}: {forgery}", flush=True)
-    print(f"{len(chosen)} forgeries:", ", ".join(f"{n} {what}" for what, n in counts.most_common()))
-    raise SystemExit(bool(counts.keys() & {"false", "fault", "crash"}))
+    sys.exit(not (find_holes if options.holes else forge)(options.proofs, options.seed))
 
 
 if __name__ == "__main__":

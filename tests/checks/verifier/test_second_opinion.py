@@ -1,6 +1,7 @@
 import pytest
 
-from checks.verifier import Disagreement, Solver, second_opinion
+from checks.verifier import Disagreement, Solver
+from checks.verifier.solving import second_opinion
 
 NEGATIVE_SQUARE = "(declare-const a Real)(assert (< (* a a) 0.0))"
 
