@@ -1,6 +1,6 @@
 """Forge whole proofs at random, and hold all that the verifier accepts against its meaning.
 
-    python benchmarks/forge.py --proofs 100000    # in rounds of 5,000, each with its own seed
+    python benchmarks/forge.py --proofs 100000    # in rounds of 10,000, each with its own seed
     python benchmarks/forge.py --holes            # put each known hole back, and find it
 
 The exit status is 1 if a false statement is accepted, the verifier crashes or a hole is missed.
@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from forging.holes import HOLES
 from forging.run import forged
 
-ROUND = 5000
+ROUND = 10_000
 
 
 def forge(proofs: int, first_seed: int) -> bool:

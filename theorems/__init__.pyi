@@ -1,9 +1,11 @@
+from .claims.approximation import Approximates, CannotApproximate
 from .claims.counts import AtMost, Attains
 from .claims.holds import Holds
 from .claims.includes import Includes, Universal
 from .claims.represents import Represents
 from .claims.separation import Separates, Use
 from .maxima.answers import Maximum, Search, maximum, search
+from .provers.approximation.targets import distance
 from .provers.bounds import bound
 from .provers.conditions.encoding import encode
 from .provers.representation.answer import represent
@@ -22,8 +24,10 @@ from .sources.links.networks import (
 )
 
 __all__ = [
+    "Approximates",
     "AtMost",
     "Attains",
+    "CannotApproximate",
     "Holds",
     "Includes",
     "Maximum",
@@ -33,6 +37,7 @@ __all__ = [
     "Universal",
     "Use",
     "bound",
+    "distance",
     "encode",
     "maximum",
     "product_network",

@@ -122,16 +122,20 @@ def _includes(claim: s.Includes) -> str:
 
 
 def _separation(claim: s.Separation) -> str:
-    everywhere = "the whole line" if claim.outside.inputs == ONE else "the whole space"
-    domain = everywhere if claim.whole_line else "some bounded interval"
-    shape = "" if claim.laps is None else f", which {_sawtooth(written(claim.laps))},"
+    function = "on the whole line" if claim.whole_line else "on some bounded interval"
+    if claim.whole_line and claim.outside.inputs != ONE:
+        function = "on the whole space"
+    if claim.laps is not None:
+        function += f", which {_sawtooth(written(claim.laps))},"
+    rival = f"by no {_networks(claim.outside)}"
+    if claim.error is not None:
+        function = "from [0, 1] into [0, 1]"
+        closer = f"is closer than {written(claim.error)} to it in {_NORMS[claim.norm]}"
+        rival = f"no {_networks(claim.outside)} {closer}"
+    if own := sorted(letters(claim) - free_letters(claim)):
+        rival += f", for any whole numbers {', '.join(own)}"
     within = " and by ".join(f"some {_networks(family)}" for family in claim.within)
-    own = sorted(letters(claim.outside, claim.when) - free_letters(claim))
-    rivals = f", for any whole numbers {', '.join(own)}" if own else ","
-    text = f"some function on {domain}{shape} is computed by {within}"
-    return f"{text}, and by no {_networks(claim.outside)}{rivals}{_such_that(claim.when)}".rstrip(
-        ","
-    )
+    return f"some function {function} is computed by {within}, and {rival}{_such_that(claim.when)}"
 
 
 def _recurrence(claim: s.Recurrence) -> str:

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import NamedTuple, TypeAlias
-
-import sympy
+from typing import TypeAlias
 
 from theorems.claim import Claim, Evidence, Inquiry, Rounds
 from theorems.exhibits import Exhibit
+from theorems.language.analysis import (
+    AfterSteps,
+    Invariant,
+    OfIntegral,
+    PowerRule,
+    Stretch,
+    coefficients,
+)
 from theorems.language.proofs import Proof
+from theorems.language.proofs import Steps as ReadSteps
 from theorems.language.reading import condition, formula
-from theorems.language.statements import Denial, Statement
-from theorems.language.terms import Condition, Letter, Term
-from theorems.language.values import from_sympy, to_sympy
+from theorems.language.statements import Denial
+from theorems.language.terms import Condition, Term
 from theorems.provers.loops import Loop
 
 # Each step is a condition, followed by the known conditions that alone imply it, if any.
 Steps: TypeAlias = Sequence[Sequence[str | Condition]]
-ReadSteps: TypeAlias = Sequence[Sequence[Condition]]
 
 
 def read_steps(steps: Steps) -> ReadSteps:
@@ -56,29 +61,6 @@ class Argued(Claim):
 
 
 @dataclass(frozen=True)
-class AfterSteps(Statement):
-    """``holds`` after any number i of steps, which i plain layers of this width compute."""
-
-    KIND = "recurrence"
-    start: Mapping[str, Term]
-    step: Mapping[str, Term]
-    holds: Condition
-    where: Condition
-    reals: Sequence[str]
-    width: int
-
-
-@dataclass(frozen=True)
-class Invariant(Proof):
-    RULE = "recurrence"
-    invariant: Condition
-    step: ReadSteps
-    steps: ReadSteps
-    neurons: Sequence[Term]
-    mixes: Mapping[str, Term]
-
-
-@dataclass(frozen=True)
 class Recurrence(Argued):
     """``holds`` after any number i of the ``step``, which i layers of the ``loop`` compute.
 
@@ -105,44 +87,6 @@ class Recurrence(Argued):
         induction, steps, loop = read_steps(self.induction), read_steps(self.steps), self.loop
         invariant = condition(self.invariant)
         yield self.offer(Invariant(invariant, induction, steps, loop.neurons, loop.mixes))
-
-
-class Stretch(NamedTuple):
-    """A letter that runs from ``low`` to ``high``, or for ever."""
-
-    letter: str
-    low: Term
-    high: Term | None
-
-
-@dataclass(frozen=True)
-class OfIntegral(Statement):
-    """``holds`` of I, the integral ``of`` a formula."""
-
-    KIND = "integral"
-    of: Term
-    over: Stretch
-    holds: Condition
-    where: Condition
-    reals: Sequence[str]
-
-
-@dataclass(frozen=True)
-class PowerRule(Proof):
-    """Between the ``cuts`` the integrand is these ``polynomials``, given by coefficients."""
-
-    RULE = "integral"
-    polynomials: Sequence[Sequence[Term]]
-    cuts: Sequence[Term] = ()
-    below: bool = False
-    steps: ReadSteps = ()
-    values: Mapping[str, int] | None = None
-
-
-def coefficients(polynomial: Term, letter: str) -> list[Term]:
-    """The coefficients of a polynomial in the letter, from the constant up."""
-    expanded = sympy.Poly(to_sympy(polynomial), to_sympy(Letter(letter)))
-    return [from_sympy(coefficient) for coefficient in reversed(expanded.all_coeffs())]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -18,6 +18,7 @@ from theorems.language.reading import condition, formula
 from theorems.language.statements import Denial, Separation
 from theorems.language.terms import ONE, TRUE, Condition, Letter, Term, all_of, letters_of
 from theorems.language.values import latex
+from theorems.provers.approximation.targets import read_norm
 from theorems.provers.counting import outcomes
 from theorems.provers.counting.ranges import Range
 from theorems.provers.separating import Citation, Separating
@@ -45,6 +46,9 @@ class Separates(Claim):
     ``"line"`` or on an ``"interval"``. The proof is a construction, a bound and arithmetic: give
     a claim for each family within as ``members``, and one as ``bound``, or let them be derived.
     It is refuted if at some size the rival includes the first family.
+
+    With an ``error``, the function maps [0, 1] into itself, and no network outside is closer than
+    that to it in the ``norm``, which is sup, l1 or l2.
     """
 
     within: str | Sequence[str]
@@ -52,7 +56,9 @@ class Separates(Claim):
     where: str | Condition | None = None
     when: str | Condition | None = None
     _: KW_ONLY
-    domain: Literal["line", "interval"] = "line"
+    domain: Literal["line", "interval"] | None = None
+    error: str | int | Term | None = None
+    norm: str | None = None
     sawtooth: str | Term | None = None
     members: Sequence[Use] = ()
     bound: Use | None = None
@@ -63,6 +69,12 @@ class Separates(Claim):
         used = [use.claim for use in (*self.members, self.bound) if use]
         cited = {claim.id: claim for claim in (*self.rests_on, *used)}
         object.__setattr__(self, "rests_on", tuple(cited.values()))
+        if self.error is None and self.norm is not None:
+            raise InputError("a norm needs an error")
+        if self.error is not None and (self.domain == "line" or self.sawtooth is not None):
+            raise InputError("an error is measured on [0, 1], and takes no line and no sawtooth")
+        if self.domain is None:
+            object.__setattr__(self, "domain", "line" if self.error is None else "interval")
         if self.domain not in ("line", "interval"):
             raise InputError('the domain is "line" or "interval"')
         self.statement()
@@ -90,12 +102,24 @@ class Separates(Claim):
         within, rival = self._ranges
         families = tuple(scope.family for scope in within)
         where = within[0].where
-        return Separation(families, rival.family, self.domain, where, rival.where, self._laps)
+        domain = self.domain or "line"
+        stated = Separation(families, rival.family, domain, where, rival.where, self._laps)
+        if self.error is None:
+            return stated
+        if any(family.inputs != ONE for family in (*families, rival.family)):
+            raise InputError("an error is measured for one input")
+        if stray := formula(self.error).letters() - set(rival.letters):
+            raise InputError(f"the error has the letter {min(stray)}, which is no size")
+        return replace(stated, error=formula(self.error), norm=read_norm(self.norm or "sup"))
 
     def words(self) -> str:
         within, rival = self._ranges
         names = " and ".join(str(scope.family) for scope in within)
         when = "" if rival.where == TRUE else f", whenever ${latex(rival.where)}$"
+        if self.error is not None:
+            far = f"${latex(formula(self.error))}$ or more, in the {self.statement().norm} norm"
+            opening = f"Some function of {names} from $[0, 1]$ to $[0, 1]$ is at a distance of"
+            return self.text or f"{opening} {far}, from each of {rival.family}{when}."
         return self.text or f"Some function of {names} is no function of {rival.family}{when}."
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
@@ -122,7 +146,7 @@ class Separates(Claim):
             yield from (separating.offered(separating.members(construction), b) for b in bounds)
         inquiry.account.tried.append("an inclusion at small sizes, which would refute it")
         yield separating.refutation()
-        if not (self.members or self.bound or self.sawtooth):
+        if not (self.members or self.bound or self.sawtooth or stated.error):
             yield from self._with_just_enough_pieces(separating)
 
     def _with_just_enough_pieces(self, separating: Separating) -> Rounds:

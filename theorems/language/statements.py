@@ -19,6 +19,7 @@ from theorems.language.reading import condition, formula
 from theorems.language.terms import TRUE, Condition, Number, Term, term
 from theorems.language.values import Values
 
+Norm: TypeAlias = Literal["sup", "l1", "l2"]
 CountKind: TypeAlias = Literal["at-most", "attains", "sloped", "crossings", "sawtooth"]
 
 
@@ -153,7 +154,7 @@ class Separation(Statement):
     """Some function is computed ``within`` each family, and by no member ``outside``.
 
     The members outside are those that meet ``when``. The function may be said to be a ``sawtooth``
-    of so many laps.
+    of so many laps. With an ``error``, it maps [0, 1] into itself, and no member is closer to it.
     """
 
     KIND = "separation"
@@ -163,6 +164,8 @@ class Separation(Statement):
     where: Condition
     when: Condition
     sawtooth: Term | None = None
+    error: Term | None = None
+    norm: Norm | None = None
 
 
 @dataclass(frozen=True)

@@ -54,8 +54,9 @@ class TooLargeError(InputError):
 
 
 class _OverLayers(sympy.Function):  # type: ignore[misc]
-    def _latex(self, printer: sympy.printing.latex.LatexPrinter) -> str:
-        return rf"\prod_i \left({printer.doprint(self.args[0])}\right)"
+    def _latex(self, printer: sympy.printing.latex.LatexPrinter, exp: str | None = None) -> str:
+        text = rf"\prod_i \left({printer.doprint(self.args[0])}\right)"
+        return rf"\left({text}\right)^{{{exp}}}" if exp else text
 
 
 class _Log2(sympy.Function):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from graphs.errors import InputError
 from theorems.claim import Account, Evidence, Inquiry
 from theorems.language.families import Family
-from theorems.language.proofs import Counterexample, Proof, Theorem
+from theorems.language.proofs import Counterexample, Proof, Steps, Theorem
 from theorems.language.statements import (
     Count,
     CountKind,
@@ -23,6 +23,7 @@ from theorems.language.statements import (
 )
 from theorems.language.terms import ONE, TRUE, Term, term
 from theorems.language.values import folded, holds, latex, value, values_text
+from theorems.provers.approximation.teeth import few_enough
 from theorems.provers.counting import lower, upper
 from theorems.provers.counting.blocks import searched_bound
 from theorems.provers.counting.goals import counted_by
@@ -46,6 +47,7 @@ class TooManyPieces(Proof):
     members: Sequence[Citation]
     bound: Citation
     ceiling: Citation | None = None
+    steps: Steps = ()
 
 
 def _pieces(construction: Theorem[Count]) -> Term:
@@ -85,7 +87,7 @@ class Separating:
         The shortest formulas come first, since the solver may spend long on the others.
         """
         scope, kinds = self.within[0], list[CountKind](["attains", "sawtooth"])
-        kinds = kinds if self.stated.sawtooth is None else kinds[1:]
+        kinds = kinds[1:] if self.stated.sawtooth or self.stated.error else kinds
         plain = [bound for kind in kinds for bound in lower.bounds(scope, kind, search=False)]
         plain.sort(key=lambda bound: len([*bound.pieces.walk()]))
         yield from (bound.theorem for bound in plain)
@@ -134,7 +136,13 @@ class Separating:
         needs_ceiling = self.stated.domain == "line" and self.within[1:]
         ceiling = upper.derived(self.within[0]) if needs_ceiling else None
         words = _words(found[0], bound, self.rival.family)
-        return [Evidence(self.stated, TooManyPieces(found, bound, ceiling), words)]
+        proof = TooManyPieces(found, bound, ceiling)
+        if self.stated.error is None:
+            return [Evidence(self.stated, proof, words)]
+        words += " So it is a line on most teeth, and misses each of those."
+        laps, pieces = _formula(found[0]), _formula(bound)
+        helps = few_enough(pieces, laps / 2, self.stated.error, self.stated.norm)
+        return [Evidence(self.stated, replace(proof, steps=steps), words) for steps in helps]
 
     def refutation(self) -> list[Evidence]:
         """The first size at which the rival computes every function of the first family."""
@@ -154,12 +162,16 @@ class Separating:
         return []
 
 
-def _count(citation: Citation) -> str:
+def _formula(citation: Citation) -> Term:
+    """The count of a lemma, where it is cited."""
     stated = citation.statement
     if not isinstance(stated, Count):
-        return "some"
-    family = stated.family.specialised(citation.at)
-    return f"${latex(family.with_powers(stated.pieces.at(citation.at)))}$"
+        return ONE
+    return stated.family.specialised(citation.at).with_powers(stated.pieces.at(citation.at))
+
+
+def _count(citation: Citation) -> str:
+    return f"${latex(_formula(citation))}$" if isinstance(citation.statement, Count) else "some"
 
 
 def _words(member: Citation, bound: Citation, rival: Family) -> str:

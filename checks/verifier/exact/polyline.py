@@ -49,6 +49,10 @@ class Polyline(NamedTuple):
         last = len(self.breaks) if high is None else bisect_left(self.breaks, high)
         return Polyline(self.breaks[first:last], self.lines[first : last + 1])
 
+    def heights(self, low: Fraction, high: Fraction) -> list[Fraction]:
+        """The values at two points, and at the breakpoints between them, from left to right."""
+        return [*map(self.at, (low, *self.on((low, high)).breaks, high))]
+
     def kinks(self) -> list[Fraction]:
         """The change of slope at each breakpoint."""
         return [right[0] - left[0] for left, right in pairwise(self.lines)]

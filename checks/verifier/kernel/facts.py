@@ -65,6 +65,12 @@ class Fact(Enum):
         "Between two points some slope is at most the chord's, and some at least. Where two chords "
         "in a row bend, some kink between their ends bends the same way."
     )
+    OSCILLATION = (
+        "Only a function of n pieces or more is within half a band's height H of one that crosses "
+        "it n times. A line runs against one of two crossings in a row, and errs there by H**2 / 4 "
+        "in L1, and H**3 / 12 in L2 squared, over the steepest slope. A tooth of height 1 is 1/4 "
+        "and 1/12 of its width from any line."
+    )
     INTEGRALS = (
         "An integral adds over stretches, rises with its integrand, and follows the power rule. "
         "A breakpoint lies inside at most one stretch."

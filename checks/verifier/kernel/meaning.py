@@ -35,7 +35,7 @@ from checks.verifier.kernel.tallies import totals
 from checks.verifier.kernel.wiring import template
 
 Truth = bool | None
-X = Letter("x")
+X, UNIT = Letter("x"), (Fraction(0), Fraction(1))
 STEPS = 8  # a recurrence is tried for so many steps
 MEASURES: dict[s.Measure, Callable[[Polyline], int]] = {
     "pieces": Polyline.pieces,
@@ -145,6 +145,16 @@ def _at_given_sizes(claim: s.Ranging, examples: Examples) -> Truth:
             return some(truth(distance_is(claim, n, "<="), examples) for n in members(networks))
         case s.CannotApproximate(networks):
             return every(truth(distance_is(claim, n, ">="), examples) for n in members(networks))
+        case s.Separation(within, outside, when, error=Term() as error, norm=norm):
+            apart = s.CannotApproximate(outside, X, UNIT, norm, error, where=when)
+            return some(
+                both(
+                    all(0 <= y <= 1 for y in output(f).heights(*UNIT)),
+                    *(computed(family, f, UNIT) for family in within),
+                    truth(replace(apart, target=formula_of(output(f), X)), examples),
+                )
+                for f in functions
+            )
         case s.Separation(within, outside, when, whole_line, laps):
             rival = s.AtMost(outside, term(0), where=when)  # only to put values into both
             rivals = [each.networks for each in _covered(rival, examples.values)]

@@ -133,7 +133,8 @@ class Separation(Ranging):
 
     That is on some bounded interval, or on the ``whole_line``. The function is chosen first. The
     letters that only ``outside`` and ``when`` have then take all values that meet ``when``. With
-    ``laps``, the function has so many.
+    ``laps``, the function has so many. With an ``error``, it maps [0, 1] into itself, and no
+    network outside is closer than that to it there.
     """
 
     within: tuple[Family, ...]
@@ -141,6 +142,8 @@ class Separation(Ranging):
     when: Condition
     whole_line: bool = False
     laps: Term | None = None
+    error: Term | None = None
+    norm: Norm = "sup"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -27,6 +27,7 @@ from checks.verifier.formulas.terms import (
 from checks.verifier.formulas.text import LETTER, Grammar
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.families import Budget, Family, Graph, Networks, Run
+from checks.verifier.kernel.meaning import UNIT
 from checks.verifier.kernel.scope import free_letters
 from checks.verifier.kernel.side_conditions import WORDS, free_biases, free_weights
 from checks.verifier.kernel.tallies import germ, summands
@@ -193,12 +194,16 @@ def _target(data: object) -> Term:
     return target
 
 
+def _norm(fields: Fields) -> s.Norm:
+    return cast(s.Norm, _choice(fields, "norm", "sup", "l1", "l2"))
+
+
 def _approximation(kind: type[s.Approximation], fields: Fields) -> s.Ranging:
     networks, where = _networks(fields)
     low, high = _interval(fields, networks)
     if low is None or high is None:
         raise Invalid("an error is measured on a bounded interval")
-    norm = cast(s.Norm, _choice(fields, "norm", "sup", "l1", "l2"))
+    norm = _norm(fields)
     error, times = _amount(fields.take("error"), networks, where), _optional(fields, "iterate")
     require(not varying(times), "the number of iterations must not vary from layer to layer")
     return kind(
@@ -213,10 +218,9 @@ def _integrated_error(kind: type[s.Approximation], fields: Fields) -> s.Ranging:
     require(_has_one_input(networks), "an error is measured for one input")
     target, error = _target(fields.take("function")), _amount(fields.take("error"), networks, where)
     norm: s.Norm = "l1" if power == 1 else "squared"
-    unit = (Fraction(0), Fraction(1))
     times = _optional(fields, "times")
     require(not varying(times), "the number of iterations must not vary from layer to layer")
-    return kind(networks, target, unit, norm, error, times, where=where)
+    return kind(networks, target, UNIT, norm, error, times, where=where)
 
 
 def _separation(fields: Fields) -> s.Ranging:
@@ -230,6 +234,10 @@ def _separation(fields: Fields) -> s.Ranging:
     statement = s.Separation(
         within, outside, when, on_line, _optional(fields, "sawtooth"), where=where
     )
+    if "error" in fields:
+        require(not on_line and statement.laps is None, "an error is measured on [0, 1]")
+        require(all(map(_has_one_input, (*within, outside))), "an error needs one input")
+        statement = replace(statement, error=_PLAIN.term(fields.take("error")), norm=_norm(fields))
     require(not varying(statement), "the layers of a separation must not vary")
     return statement
 

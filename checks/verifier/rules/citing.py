@@ -142,7 +142,8 @@ def compare(
     for side, product in enumerate(products):
         if product is not None:
             yield Holds(product.repeats.equals(scope.repeats), scope.fixed)
-            factors[side], unknowns[side] = product.factor, Letter(f"__product_{side}")
+            factors[side] = product.factor
+            unknowns[side] = Letter(f"__product_{products.index(product)}")
             sides[side] = replaced(sides[side], {product: unknowns[side]})
     require(not varying(*sides), "a letter that ends in _i stands outside a product")
 

@@ -57,7 +57,7 @@ class Conflict(Rule[Not]):
 
     name = "conflict"
     accepts = CARRIED | {f"Not {kind}" for kind in (*OF_NETWORKS, "Computes", "Includes")}
-    accepts |= {"Not Separation", "laps"}
+    accepts |= {"Not Separation", "laps", "error", "norm"}
     accepts |= {"first_layer", "repeat", "pairs"}
     cites = CARRIED | OF_NETWORKS | {"Not Computes", "Includes"}
 
@@ -85,8 +85,9 @@ class Conflict(Rule[Not]):
 
     def _rival_includes(self, claim: Separation) -> Iterator[Obligation]:
         """At the values, a rival computes every function of the first family within."""
-        rival = instance(AtMost(claim.outside, ONE, where=claim.when), self.values)
-        yield Holds(rival.where)
+        error = ONE if claim.error is None else claim.error
+        rival = instance(AtMost(claim.outside, error, where=claim.when), self.values)
+        yield Holds(rival.where & (rival.amount > 0))
         inclusion = yield from self.lemma.use(Includes, Scope())
         yield from fits(claim.within[0], inclusion.networks, Scope())
         yield from fits(inclusion.outer, rival.networks, Scope())

@@ -7,6 +7,7 @@ from itertools import pairwise
 from checks.verifier.errors import Invalid, require
 from checks.verifier.formulas.terms import (
     ZERO,
+    Compare,
     Letter,
     Term,
     has_value,
@@ -24,7 +25,7 @@ from checks.verifier.rules.citing import Steps, in_steps
 
 @dataclass(frozen=True)
 class ByPolynomials(Rule[Integral | Not]):
-    """Between the ``cuts`` the integrand equals ``polynomials``, or they lie ``below`` it.
+    """Between ``cuts``, the ``polynomials`` equal the integrand, or lie ``below`` or ``above``.
 
     A polynomial is its coefficients, from the constant up. A denial holds at the ``values``.
     """
@@ -35,6 +36,7 @@ class ByPolynomials(Rule[Integral | Not]):
     polynomials: tuple[tuple[Term, ...], ...]
     cuts: tuple[Term, ...] = ()
     below: bool = False
+    above: bool = False
     steps: Steps = ()
     values: Values = field(default_factory=dict)
 
@@ -60,13 +62,12 @@ class ByPolynomials(Rule[Integral | Not]):
         require(
             not letters(self.cuts, self.polynomials) & letters(x, integral), "x and I are taken"
         )
+        relation = ">=" if self.below else "<=" if self.above else "=="
         reals, areas = claim.reals | {x.name}, []
         yield Fact.INTEGRALS
         for (a, b), coefficients in zip(pairwise(ends), self.polynomials, strict=True):
             polynomial = total(ZERO, *(c * x**k for k, c in enumerate(coefficients)))
-            agrees = (
-                claim.integrand >= polynomial if self.below else claim.integrand.equals(polynomial)
-            )
+            agrees = Compare(relation, claim.integrand, polynomial)
             yield Holds(a <= b, claim.where, reals)
             yield Holds(agrees, claim.where & (a < x) & (x < b), reals)
             areas += [c * (b**k - a**k) / k for k, c in enumerate(coefficients, 1)]
@@ -74,5 +75,5 @@ class ByPolynomials(Rule[Integral | Not]):
             yield Holds(has_value(ends[-1]), claim.where, reals)
             yield Holds(claim.integrand.equals(0), claim.where & (x > ends[-1]), reals)
         area = total(ZERO, *areas)
-        known &= integral >= area if self.below else integral.equals(area)
+        known &= Compare(relation, integral, area)
         yield from in_steps(claim.holds, known, self.steps, claim.reals | {"I"})

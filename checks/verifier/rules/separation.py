@@ -4,12 +4,12 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from checks.verifier.errors import Invalid, require
-from checks.verifier.formulas.terms import ONE, Term, call, letters, varying
+from checks.verifier.formulas.terms import ONE, Condition, Term, call, letters, varying
 from checks.verifier.kernel.checker import Holds, Obligation, Rule, features
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import Family
 from checks.verifier.kernel.scope import Scope, free_letters
-from checks.verifier.kernel.statements import AtMost, Reaches, Separation, Universal
+from checks.verifier.kernel.statements import AtMost, Norm, Reaches, Separation, Universal
 from checks.verifier.rules.citing import ANY_FAMILY, Citation, Steps, in_steps
 from checks.verifier.rules.fitting import fits
 
@@ -29,10 +29,13 @@ class ByPieces(Rule[Separation]):
     computes the same sawtooth, or every function of so many pieces. On an interval the function is
     cut to size. On the line it cannot be, and a ``ceiling`` bounds its pieces. With several inputs
     there is one family within, and linear regions on the whole space are counted.
+
+    For an error the function is a sawtooth, scaled to [0, 1]. A network of p pieces is a line on
+    all its teeth but p - 1.
     """
 
     name = "separation"
-    accepts = ANY_FAMILY | {"Separation", "whole_line", "laps", "inputs"}
+    accepts = ANY_FAMILY | {"Separation", "whole_line", "laps", "inputs", "error", "norm"}
     cites = ANY_FAMILY | {
         "AtMost",
         "Reaches",
@@ -99,4 +102,17 @@ class ByPieces(Rule[Separation]):
         require(letters(pieces) <= free_letters(statement), "the function depends on its rival")
         rival = scope.also(statement.when)
         bound = yield from _at_most(statement.outside, self.bound, rival)
-        yield from in_steps(bound < pieces, rival.fixed, self.steps)
+        goal = bound < pieces
+        if statement.error is not None:
+            require(is_sawtooth and pieces == source.amount + 1, "an error needs a whole sawtooth")
+            yield Fact.OSCILLATION
+            goal = _is_far(call("floor", source.amount), bound, statement.error, statement.norm)
+        yield from in_steps(goal, rival.fixed, self.steps)
+
+
+def _is_far(laps: Term, pieces: Term, error: Term, norm: Norm) -> Condition:
+    """That a sawtooth of so many laps in [0, 1] is this far from all functions of few pieces."""
+    lines = laps // 2 - pieces + 1  # each on a tooth of width 2 / laps
+    if norm == "sup":
+        return (pieces < laps) & (error * 2 <= 1)
+    return lines >= error * laps * 2 if norm == "l1" else lines >= error**2 * laps * 6

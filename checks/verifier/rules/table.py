@@ -16,6 +16,7 @@ from checks.verifier.rules.identities import Identities
 from checks.verifier.rules.integral import ByPolynomials
 from checks.verifier.rules.iterate import Iterate
 from checks.verifier.rules.knots import Knots
+from checks.verifier.rules.oscillation import Oscillation
 from checks.verifier.rules.partition import Partition
 from checks.verifier.rules.periodic import Periodic
 from checks.verifier.rules.probes import Probes
@@ -25,8 +26,10 @@ from checks.verifier.rules.separation import ByPieces
 from checks.verifier.rules.signs import Signs
 from checks.verifier.rules.specialise import Specialise
 from checks.verifier.rules.stack import Stack
+from checks.verifier.rules.stretches import Stretches
 from checks.verifier.rules.substitution import Substitution
 from checks.verifier.rules.tally import Pointwise
+from checks.verifier.rules.unroll import Unroll
 
 _RULES: list[type[Rule[Any]]] = [
     # Logic.
@@ -57,6 +60,9 @@ _RULES: list[type[Rule[Any]]] = [
     ByPolynomials,
     Pointwise,
     Cells,
+    Stretches,
+    Oscillation,
     Distance,
+    Unroll,
 ]
 RULES = {rule.name: rule for rule in _RULES}

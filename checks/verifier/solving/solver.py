@@ -11,6 +11,7 @@ from checks.verifier.errors import Invalid, Unsettled, require
 from checks.verifier.solving.second_opinion import ask_cvc5
 
 Options = Mapping[str, int | bool]
+UNITS_A_SECOND = 100_000  # z3 is far quicker, but does not count its work on huge numbers
 MAX_MILLISECONDS = 2**32 - 1  # z3 reads this as no limit
 
 # A certificate may name these settings of z3's nlsat. They change its speed, never its logic.
@@ -76,7 +77,8 @@ class Solver:
             allowed = type(value) is type(HINTS[name][0]) and value in HINTS[name]
             require(allowed, f"the solver hint {name} cannot be {value!r}")
         script = f"(set-logic {'QF_NIRA' if ' Int)' in body else 'QF_NRA'})\n{body}\n"
-        answer = _ask_z3(script, self.seconds, hints, effort)
+        seconds = min(self.seconds, 3 + effort / UNITS_A_SECOND) if effort else self.seconds
+        answer = _ask_z3(script, seconds, hints, effort)
         if answer == "unsat":
             self.leaves["z3"] += 1
             self.obligations.append(f"{script}(check-sat)\n")

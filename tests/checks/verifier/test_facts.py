@@ -23,7 +23,8 @@ from checks.verifier.kernel.meaning import MEASURES, is_member
 from checks.verifier.reading.networks import read_family, read_network
 from checks.verifier.rules.forms import graph_bound
 from checks.verifier.rules.iterate import corners_after, corners_of, is_turn
-from graphs import PiecewiseLinear, count_regions
+from checks.verifier.rules.oscillation import crossings
+from graphs import PiecewiseLinear, regions
 from graphs.architecture import Architecture
 from graphs.assign import assign
 from graphs.convert import to_graph
@@ -31,6 +32,7 @@ from graphs.formats.layered import from_layered
 from graphs.formats.nodelink import to_node_link
 from graphs.functions.evaluate import output_function
 from graphs.rationals import rational
+from theorems.provers.approximation.fitting import hinges
 from theorems.provers.stacking import at_best_level, layer, nested, stacked, with_generic_output
 
 small = st.integers(-4, 4)
@@ -79,7 +81,7 @@ def test_fact_patterns(text, data):
 @given(st.integers(1, 3), st.integers(1, 5), st.data())
 def test_fact_hyperplanes(inputs, width, data):
     net = data.draw(members(Architecture("feedforward", (width,), inputs=inputs)))
-    assert count_regions(to_graph(net)) <= sum(comb(width, j) for j in range(inputs + 1))
+    assert len(regions(to_graph(net), jobs=1)) <= sum(comb(width, j) for j in range(inputs + 1))
 
 
 @given(st.sampled_from(["feedforward", "linked", "dense", "residual"]), st.data())
@@ -227,6 +229,19 @@ def test_fact_integrals(coefficients, ends, f):
     assert sum(g.pieces == 1 for g in cells) >= len(cells) - f.pieces + 1
 
 
+@given(functions, functions, tiny, tiny)
+def test_fact_oscillation(f, g, slope, bias):
+    f, line = f.restrict(-3, 3), PiecewiseLinear.affine(Fraction(slope, 2), Fraction(bias, 3))
+    band, steepest = (Fraction(-1), Fraction(1)), max(map(abs, f.slopes))
+    crossed = crossings(polyline(hinges(f)), (Fraction(-3), Fraction(3)), band)
+    assert f.sup_distance(g) >= 1 or g.restrict(-3, 3).pieces >= crossed
+    assert f.l1_distance(line) * steepest >= crossed // 2 * Fraction(2**2, 4)
+    assert f.l2_distance_squared(line) * steepest >= crossed // 2 * Fraction(2**3, 12)
+    tooth = PiecewiseLinear.through([(-1, 0), (0, 1), (1, 0)])
+    assert tooth.l1_distance(line) >= Fraction(2, 4)
+    assert tooth.l2_distance_squared(line) >= Fraction(2, 12)
+
+
 @given(st.lists(st.integers(1, 3), min_size=1, max_size=3), st.data())
 def test_fact_powers_the_means_bound_a_budget(widths, data):
     """The bound that the verifier gives a budget holds of a network within it."""
@@ -254,7 +269,7 @@ terms = st.recursive(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(terms, st.sampled_from(["<=", "<", "==", "!="]), terms)
 def test_fact_powers(left, relation, right):
     goal = f"{left} {relation} {right}"

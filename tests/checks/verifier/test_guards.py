@@ -80,7 +80,12 @@ def everywhere(wanted):
     return list(found.values())
 
 
-@pytest.mark.parametrize(("data", "path"), everywhere(lambda _, __, part: "statement" in part))
+def is_lemma(data, _, part):
+    """The translation of ``means`` drops its lemma, since the rule ``forms`` needs none."""
+    return "statement" in part and data["proof"]["rule"] != "means"
+
+
+@pytest.mark.parametrize(("data", "path"), everywhere(is_lemma))
 def test_each_lemma_is_checked(data, path):
     assert not accepts(changed(data, {f"{path}.proof.rule": "obvious"}))
 

@@ -1,4 +1,4 @@
-"""The seven ways in which earlier verifiers accepted a false statement, each put back by a patch."""
+"""The seven ways in which earlier verifiers accepted a false statement, put back by patches."""
 
 import ast
 from unittest.mock import patch

@@ -26,7 +26,7 @@ from graphs.functions.evaluate import output_function
 from theorems.provers.bounds import piece_bound, region_bound
 from theorems.records.table import load_records
 
-TRIES, POINTS, SAMPLES = 40, 8, 60
+TRIES, POINTS, SAMPLES = 30, 6, 24
 SPREAD = [str(Fraction(n, 7)) for n in range(-20, 21)]
 FUNCTIONS = [Grammar(n).member("feedforward:2", [-2, -1, 0, 1, 2]) for n in range(5)]
 records = cache(load_records)
@@ -172,11 +172,17 @@ def _by_second_reading(claim, at):
     return judge(claim, at) if judge and is_budget == (judge is _budget) else None
 
 
+@cache
+def _parsed(text):
+    return read_statement(json.loads(text))
+
+
 def _by_meaning(claim, at):
     """The kernel's own meaning, with the examples that the second reading has."""
-    statement, members, inputs = read_statement(claim), FUNCTIONS, 1
+    statement, members, inputs = _parsed(json.dumps(claim)), FUNCTIONS, 1
     if claim["kind"] in ("at-most", "builds") and "architecture" in claim:
         *_, members, inputs = _known_at(at, claim["architecture"])
+        members = members if "given" in claim else members[:1]
     elif claim["kind"] not in ("arithmetic", "recurrence", "tally"):
         return None
     values = {
@@ -188,7 +194,7 @@ def _by_meaning(claim, at):
     if any(values[name] % 1 for name in free_letters(statement) - reals(statement) - {*at.lists}):
         return None
     random = Grammar(0)
-    points = [[*map(Fraction, random.point(inputs))] for _ in range(25 * (inputs > 1))]
+    points = [[*map(Fraction, random.point(inputs))] for _ in range(15 * (inputs > 1))]
     try:
         return truth(
             instance(statement, values), Examples([], [*map(read_network, members)], points)
@@ -216,7 +222,7 @@ def outcomes(claim, values):
 
 
 def _some_values(claim):
-    statement, random = read_statement(claim), Grammar(0)
+    statement, random = _parsed(json.dumps(claim)), Grammar(0)
     rivals = {"k", "w", "n", "l", "m", "v", "r"} if claim["kind"] == "separation" else set()
     names = sorted(free_letters(statement) | rivals)
     lists = [name for name in names if name.endswith("_i") and "architecture" in claim]

@@ -1,8 +1,12 @@
 """The lecture's tools for counting pieces: lemmas 5.2 and 5.1."""
 
-from theorems.claims.budgets import BudgetAtMost, NeuronAtMost
+from theorems.claims.approximation import BudgetAtMost
 from theorems.claims.counts import AtMost
 from theorems.claims.tally import Tally, equal
+from theorems.language.analysis import Budget
+from theorems.language.terms import letters_named
+
+L, N = letters_named("L N")
 
 COUNTING = (
     "Only hidden layers and their ReLUs are counted. Counting the output or the linear maps as "
@@ -53,11 +57,9 @@ WIDTHS = AtMost(
 
 ANY_BUDGET = BudgetAtMost(
     "lecture.lemma-5.1.budget",
-    "L",
-    "N",
+    Budget(L, N),
     "(1 + N/L)**L",
     where="L >= 1 and N >= 0",
-    rests_on=(WIDTHS,),
     text="A network with at most $L$ layers and at most $N$ nodes has at most $(1 + N/L)^L$ "
     "pieces.",
     note=COUNTING,
@@ -67,27 +69,25 @@ ANY_BUDGET = BudgetAtMost(
 
 MEAN_WIDTH = BudgetAtMost(
     "lecture.lemma-5.1",
-    "L",
-    "N",
+    Budget(L, N),
     "2**L * (N/L)**L",
     where="N >= L >= 1",
     steps=[
         ["(1 + N/L)**L <= (2 * (N/L))**L"],
         ["(2 * (N/L))**L == 2**L * (N/L)**L", "N >= L >= 1"],
     ],
-    rests_on=(WIDTHS,),
     text=r"A network with $L$ layers of mean width $\bar m$ has at most $2^L \bar m^L$ pieces.",
     note=r"With $N$ nodes in all, $\bar m = N/L$, and $N \ge L$ as no layer is empty. " + COUNTING,
     argument=r"The product of the $m_j + 1$ is at most $(\bar m + 1)^L$, and $\bar m \ge 1$.",
 )
 
-ONE_NODE = NeuronAtMost(
+ONE_NODE = AtMost(
     "lecture.lemma-5.1.node",
+    "feedforward:m_i,layers=i",
     "2**i * prod(m_i)",
-    ratio=2,
     text=r"A node of layer $i$ has at most $2^i \prod_{j < i} m_j$ pieces.",
-    argument=r"Each earlier layer multiplies the pieces by at most $m_j + 1 \le 2 m_j$, and the "
-    "node's own ReLU by at most 2.",
+    note=r"The node is the output of a network whose last layer has the width $m_i = 1$. The "
+    "certificate is for any last width.",
 )
 
 CLAIMS = [PIECE_RULES, MEAN_WIDTH, ONE_NODE, WIDTHS, ANY_BUDGET]

@@ -4,11 +4,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from theorems.claims.analysis import Integral, Recurrence
-from theorems.claims.budgets import ErrorAtLeast
+from theorems.claims.approximation import CannotApproximate
 from theorems.claims.holds import Holds
 from theorems.exhibits import Diagram, Exhibit, Plot, Table
+from theorems.language.analysis import Budget
 from theorems.sources.lecture.networks import PRODUCT, SQUARE
-from theorems.sources.lecture.pieces import ANY_BUDGET, COUNTING
+from theorems.sources.lecture.pieces import ANY_BUDGET, COUNTING, L, N
 from theorems.sources.lecture.wedges import (
     DOUBLING,
     TEETH,
@@ -205,18 +206,14 @@ _LOWER_BOUND = (
     r"$\int_0^1 (g(x) - x^2)^2\,dx \ge 1/(5760 (%s)^{4L})$%s."
 )
 
-LOWER_BOUND = ErrorAtLeast(
+LOWER_BOUND = CannotApproximate(
     "lecture.square-lower-bound",
-    "L",
-    "N",
-    "1 / (5760 * (2*N/L)**(4*L))",
-    function="x**2",
-    power=2,
+    Budget(L, N),
+    target="x**2",
+    norm="l2",
+    error="1 / (sqrt(5760) * (2*N/L)**(2*L))",
     where="L >= 1 and N >= 1",
-    cells="2*p",
-    shape="x**2",
-    each="1 / (180 * (2*p)**5)",
-    rests_on=(ANY_BUDGET, LINE_FIT),
+    rests_on=(ANY_BUDGET,),
     text=_LOWER_BOUND % ("2N/L", ""),
     note='"At most $L$ layers" lets $L$ exceed $N$, and the bound then grows without limit. The '
     r"lecture evidently has $N \ge L$ in mind, as in lemma 5.1, and there it is true: see "
@@ -226,27 +223,20 @@ LOWER_BOUND = ErrorAtLeast(
 LOWER_BOUND_WITH_OUTPUT = replace(
     LOWER_BOUND,
     id="lecture.square-lower-bound.counting-output",
-    layers="L - 1",
-    neurons="N - 1",
+    architecture=Budget(L - 1, N - 1),
     where="L >= 2 and N >= 2",
     text=_LOWER_BOUND % ("2N/L", ", if the output counts as one node and one layer"),
     note=r"This covers fewer networks. It too fails only because it does not ask for $N \ge L$.",
 )
 
-_FOURTH_POWER = "((1 + N/L)**L)**4"
-
 LOWER_BOUND_FOR_ALL_SIZES = replace(
     LOWER_BOUND,
     id="lecture.square-lower-bound.all-sizes",
-    error="1 / (5760 * (1 + N/L)**(4*L))",
-    steps=[
-        [f"{_FOURTH_POWER} == (1 + N/L)**(4*L)", "L >= 1 and N >= 1"],
-        [f"p**4 <= {_FOURTH_POWER}", "L >= 1 and N >= 1 and p >= 1 and p <= (1 + N/L)**L"],
-    ],
+    error="1 / (sqrt(5760) * (1 + N/L)**(2*L))",
     text=_LOWER_BOUND % ("1 + N/L", ""),
     note=COUNTING,
-    argument=r"$g$ has $p \le (1 + N/L)^L$ pieces, so it is a line on $p$ or more of $2p$ equal "
-    r"intervals. Each of those adds at least $(2p)^{-5}/180$, which makes $1/(5760 p^4)$.",
+    argument=r"$g$ has $p \le (1 + N/L)^L$ pieces, and one of length $h$ adds at least $h^5/180$. "
+    r"The sum is least for pieces of one length, and is then $1/(180 p^4)$.",
 )
 
 LOWER_BOUND_WITH_ENOUGH_NODES = replace(
@@ -254,10 +244,7 @@ LOWER_BOUND_WITH_ENOUGH_NODES = replace(
     id="lecture.square-lower-bound.enough-nodes",
     error=LOWER_BOUND.error,
     where="N >= L >= 1",
-    steps=[
-        *LOWER_BOUND_FOR_ALL_SIZES.steps,
-        ["(1 + N/L)**(4*L) <= (2*N/L)**(4*L)", "N >= L >= 1"],
-    ],
+    steps=[["(1 + N/L)**L <= (2*N/L)**L", "N >= L >= 1"]],
     text=_LOWER_BOUND % ("2N/L", r", if $N \ge L$"),
     note="The condition is met whenever the network really has $L$ layers. " + COUNTING,
     argument=LOWER_BOUND_FOR_ALL_SIZES.argument + r" And $1 + N/L \le 2N/L$.",

@@ -6,13 +6,14 @@ from fractions import Fraction
 from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import PiecewiseLinear
 from theorems.claims.analysis import Integral, Recurrence
-from theorems.claims.budgets import BudgetAtMost, ErrorAtLeast
+from theorems.claims.approximation import BudgetAtMost, CannotApproximate
 from theorems.claims.counts import AtMost
 from theorems.claims.holds import Holds
 from theorems.exhibits import Diagram, Exhibit, Plot
+from theorems.language.analysis import Budget
 from theorems.provers.loops import Loop
 from theorems.sources.lecture.networks import WEDGE
-from theorems.sources.lecture.pieces import COUNTING, WIDTHS
+from theorems.sources.lecture.pieces import COUNTING, L
 
 UNIT = "0 <= x <= 1"
 
@@ -118,39 +119,31 @@ TOOTH = Integral(
 
 FEW_PIECES = BudgetAtMost(
     "lecture.theorem-5.1.pieces",
-    "L",
-    "2**L",
+    Budget(L, 2**L),
     "2**(L**2)",
     where="L >= 2",
     steps=[["1 + 2**L/L <= 2**L"]],
-    rests_on=(WIDTHS,),
     text=r"For $L \ge 2$, a network with at most $L$ layers and at most $2^L$ nodes has at most "
     "$2^{L^2}$ pieces.",
     note=COUNTING,
     argument=r"It has at most $(1 + 2^L/L)^L$, and $1 + 2^L/L \le 2^L$.",
 )
 
-_TEETH = "2**(L**2 + 1)"
 _SEPARATION = (
     r"For $L \ge 2$, every network $g$ with at most $L$ layers and at most $2^L$ nodes has "
     r"$\int_0^1 |\Delta^{L^2+2} - g| \ge %s$."
 )
 
-SEPARATION = ErrorAtLeast(
+SEPARATION = CannotApproximate(
     "lecture.theorem-5.1",
-    "L",
-    "2**L",
-    "1/32",
-    function=wedge("x"),
-    times="L**2 + 2",
-    power=1,
+    Budget(L, 2**L),
+    target=wedge("x"),
+    iterate="L**2 + 2",
+    norm="l1",
+    error="1/32",
     where="L >= 2",
-    cells=_TEETH,
-    shape=_TOOTH,
-    each=f"1 / (4 * {_TEETH})",
-    shape_steps=[[nearest_even("2**(L**2 + 2) * x", "2*j", "2*j + 2")]],
     printed=WEDGE_FORMULA,
-    rests_on=(WEDGES, FEW_PIECES, TOOTH),
+    rests_on=(FEW_PIECES,),
     text=_SEPARATION % "1/32",
     note="The target has $3L^2 + 6$ ReLUs in $L^2 + 2$ hidden layers, by lecture.wedge. The "
     "lecture's $2L^2 + 4$ layers count two for each wedge. " + COUNTING,

@@ -5,15 +5,15 @@ from itertools import pairwise, product
 from random import Random
 
 import pytest
-from random_architectures import architecture, values_at
-
-from checks.verifier import Invalid, Solver, certificate, verify
 from checks.verifier.cases import Size, Tree, suffix
 from checks.verifier.cells import Graph
 from checks.verifier.core import Checker
 from checks.verifier.network import template
 from checks.verifier.orders import Orders
 from checks.verifier.patterns import Case, twin_of
+from random_architectures import architecture, values_at
+
+from checks.verifier import Invalid, Solver, certificate, verify
 from graphs.formats.nodelink import to_node_link
 
 FREE = None

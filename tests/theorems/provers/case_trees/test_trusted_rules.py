@@ -7,15 +7,15 @@ from math import prod
 from random import Random
 
 import pytest
-from random_architectures import architecture, generic_value, layered, values_at
-
-from checks.verifier import Invalid, Solver
 from checks.verifier.cases import Size, Tree, suffix
 from checks.verifier.cells import Graph, check_empty, inequalities
 from checks.verifier.core import Checker
 from checks.verifier.network import output, template
 from checks.verifier.orders import Orders
 from checks.verifier.patterns import Case, all_letters, least_letters, split, twin_of
+from random_architectures import architecture, generic_value, layered, values_at
+
+from checks.verifier import Invalid, Solver
 from graphs.formats.nodelink import to_node_link
 
 FAR = Fraction(10**60)

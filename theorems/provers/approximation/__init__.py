@@ -1,0 +1,1 @@
+"""How close networks can come to a polynomial or to an iterated piecewise-linear map."""
