@@ -11,13 +11,14 @@ SHARED = (
     "w3_1_1 == w2_1_1 and w3_1_2 == w2_1_2 and w3_2_1 == w2_2_1 and w3_2_2 == w2_2_2"
     " and b3_1 == b2_1 and b3_2 == b2_2"
 )
+SECONDS = 200  # for a search. It ends as soon as the claim is settled.
 
 
 def maximum(name, architecture, pieces, **conditions):
     """The two halves of an exact maximum."""
     return [
-        AtMost(f"{name}.at-most", architecture, pieces, **conditions),
-        Attains(f"{name}.reached", architecture, pieces, **conditions),
+        AtMost(f"{name}.at-most", architecture, pieces, timeout=SECONDS, **conditions),
+        Attains(f"{name}.reached", architecture, pieces, timeout=SECONDS, **conditions),
     ]
 
 
@@ -57,6 +58,6 @@ CLAIMS = [
     *maximum("positive", "feedforward:2,2", 4, given="weights >= 0"),
     *maximum("ternary", "feedforward:4", 4, given="weights in (-1, 0, 1) and biases in (-1, 0, 1)"),
     *maximum("no-biases", "feedforward:3,3", 2, given="biases == 0"),
-    Attains("shared.reached", "feedforward:2,2,2", 15, given=SHARED),
-    AtMost("shared.at-most", "feedforward:2,2,2", 19, given=SHARED),
+    Attains("shared.reached", "feedforward:2,2,2", 15, given=SHARED, timeout=SECONDS),
+    AtMost("shared.at-most", "feedforward:2,2,2", 19, given=SHARED, timeout=SECONDS),
 ]

@@ -156,7 +156,9 @@ class Trials:
 
     def _nearer(self, found: Answer) -> Answer:
         """A distant counterexample with each letter made smaller, by bisection."""
-        for name in found.member.values if found.member not in self.scope.members else ():
+        if found.member in self.scope.members:
+            return found
+        for name in 2 * [*found.member.values]:  # one letter may hold another up
             low = 0
             while (high := int(value(Letter(name), found.member.values))) - low > 1:
                 values = {**found.member.values, name: (low + high) // 2}

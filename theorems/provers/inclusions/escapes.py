@@ -32,7 +32,7 @@ SIZES_TRIED = 4  # by the solver
 SIZES_COUNTED = 40
 LARGEST_RIVAL = 50  # neurons, for the solver
 MOST_KNOTS = 12  # of a function that is put to the solver
-SECONDS_A_TRY = 1
+SECONDS_A_TRY = (1, 5)
 
 
 def _evidence(
@@ -50,16 +50,23 @@ def _evidence(
 def _put_to_the_solver(
     stated: Statement, questions: Iterable[tuple[Values, Computes, str]], inquiry: Inquiry
 ) -> list[Evidence]:
-    """The first function that is shown not to be computed, with the words for that."""
-    for values, computes, words in questions:
-        if not (seconds := inquiry.seconds_left(SECONDS_A_TRY)):
-            inquiry.account.ran_out_of_time = True
-            break
-        question = Question.read(computes.network, str(computes.architecture), computes.on or LINE)
-        if (outcome := decide(question, seconds)).result == "impossible":
-            assert outcome.theorem
-            proof = Recorded(outcome.theorem["proof"])
-            return [_evidence(stated, values, computes, proof, f"{words}: {outcome.reason}.")]
+    """The first function that is shown not to be computed. Open ones get a second, longer turn."""
+    for most_seconds in SECONDS_A_TRY:
+        still_open = []
+        for values, computes, words in questions:
+            if not (seconds := inquiry.seconds_left(most_seconds)):
+                inquiry.account.ran_out_of_time = True
+                return []
+            on = computes.on or LINE
+            outcome = decide(
+                Question.read(computes.network, str(computes.architecture), on), seconds
+            )
+            if outcome.result == "impossible" and outcome.theorem:
+                proof = Recorded(outcome.theorem["proof"])
+                return [_evidence(stated, values, computes, proof, f"{words}: {outcome.reason}.")]
+            if outcome.result == "unknown":
+                still_open.append((values, computes, words))
+        questions = still_open[:SIZES_TRIED]
     return []
 
 
