@@ -5,6 +5,7 @@ The next layer then takes the mixes into its weights. The statement decides what
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from checks.verifier.errors import require
 from checks.verifier.formulas.terms import (
@@ -14,9 +15,12 @@ from checks.verifier.formulas.terms import (
     Letter,
     Or,
     Term,
+    all_of,
+    call,
     is_whole,
     letters,
     term,
+    total,
     varying,
 )
 from checks.verifier.formulas.values import whole
@@ -64,6 +68,7 @@ class Substitution(Rule[Includes]):
 
     They make plain neurons linked, or make any neurons plain ones of the outer activation. Further
     neurons ``carry`` a value s on: a stream past its block, or the output through more layers.
+    If the output alone reads the layer, the ``last`` cases may link its last pairs.
     """
 
     name = "substitution"
@@ -72,6 +77,7 @@ class Substitution(Rule[Includes]):
 
     cases: tuple[Replacement, ...] = ()
     carry: Replacement | None = None
+    last: tuple[Replacement, ...] = ()
 
     def obligations(self, statement: Includes) -> Iterator[Obligation]:
         yield Fact.SUBSTITUTION
@@ -80,7 +86,7 @@ class Substitution(Rule[Includes]):
             require(self.cases and self.carry is None, "linking takes cases alone")
             yield from self._link_pairs(statement)
             return
-        require(statement.pairs is None, "only a linked layer has pairs")
+        require(statement.pairs is None and not self.last, "only a linked layer has pairs")
         depth = 1  # of what one layer becomes
         if self.cases:
             family, depth = yield from self._made_plain(family, _new_activation(outer))
@@ -141,7 +147,12 @@ class Substitution(Rule[Includes]):
         yield from fits(linked, outer, scope, exactly=True)
         pairs = first.width // 2 if statement.pairs is None else statement.pairs
         most = first.width if statement.first_layer == TRUE else ONE
-        enough = (pairs * 2 - 2 + m <= first.width) & (term(m) >= 2)
+        enough = pairs * 2 - 2 + m <= first.width
+        if self.last:
+            before = pairs - (yield from _linked_in_a_sum(self.last))
+            has_room = (before * 2 - 2 + m <= first.width) & (pairs * 2 <= first.width)
+            enough |= inner.depth().equals(1) & (before >= 0) & has_room
+        enough &= term(m) >= 2
         require(not varying(pairs), "the number of pairs must not vary from layer to layer")
         yield Holds((pairs >= 1) & (pairs <= most) & is_whole(pairs) & enough, scope.fixed)
         x, places = Letter("x"), range(1, m + 1)
@@ -155,6 +166,29 @@ class Substitution(Rule[Includes]):
             new = neurons(RELU, [affine(row, [x], known) for row in case.layers[0]], links=1)
             goal = are_mixes(old, case.mixes, new, known)
             yield Holds(goal, statement.first_layer & case.when, known | {"x"})
+
+
+def _linked_in_a_sum(cases: Sequence[Replacement]) -> Generator[Obligation, None, int]:
+    """Any sum of 2n plain neurons is a mix of n linked pairs, and n is returned.
+
+    Up to a constant the sum is that of cj * relu(ej * (x - tj)), with each ej 1 or -1, and with
+    t1 <= t2 <= ...: a neuron's scale goes into cj, and one without slope has cj = 0.
+    """
+    width, x = len(cases[0].layers[0]), Letter("x")
+    require(width % 2 == 0 and 2 <= width <= MAX_GROUP, "expected a few whole pairs")
+    c, e, t = ([Letter(f"{stem}{j + 1}") for j in range(width)] for stem in "cet")
+    old = total(*(c[j] * call("relu", e[j] * (x - t[j])) for j in range(width)))
+    signs = all_of(*(sign.equals(1) | sign.equals(-1) for sign in e))
+    normal = signs & all_of(*(left <= right for left, right in pairwise(t)))
+    known, whens = frozenset(letters(*c, *e, *t)), tuple(case.when for case in cases)
+    require(letters(whens) <= known, "a case has a stray letter")
+    yield Holds(Or(whens), normal, known)
+    for case in cases:
+        require([*map(len, case.layers)] == [width], "expected one new layer, as wide as the old")
+        sums = [affine(row, [x], known) for row in case.layers[0]]
+        new = [each for j in range(0, width, 2) for each in neurons(RELU, sums[j : j + 2], links=1)]
+        yield Holds(are_mixes([old], case.mixes, new, known), normal & case.when, known | {"x"})
+    return width // 2
 
 
 def _carrying(

@@ -21,6 +21,7 @@ from theorems.provers.counting.blocks import searched_bound
 from theorems.provers.counting.goals import Argument, counted_by
 from theorems.provers.counting.ranges import Range
 from theorems.provers.inclusions.knots import computing
+from theorems.provers.inclusions.last_pairs import sums_of_four
 from theorems.provers.inclusions.substitutions import (
     MAX_GROUP,
     Substitution,
@@ -52,6 +53,10 @@ _LINKING_THREE = (
     "{} cases, which cover all real parameters, the three are affine in a linked pair and one "
     "plain neuron, and the next layer takes up the difference. This can be done again while three "
     "plain neurons are left."
+)
+_LINKING_FOUR = (
+    "The output needs only one sum of the last four. In each of {} more cases that sum is a mix of "
+    "two linked pairs, whose weights depend on those of the output."
 )
 
 
@@ -109,6 +114,10 @@ class Including:
             yield Argument(Substitution([*pair_cases(2)]), _LINKING_TWO)
         cases = [*pair_cases(3)]
         yield Argument(Substitution(cases), _LINKING_THREE.format(len(cases)))
+        if self.scope.family.depth == ONE:
+            last = [*sums_of_four()]
+            words = f"{_LINKING_THREE.format(len(cases))} {_LINKING_FOUR.format(len(last))}"
+            yield Argument(Substitution(cases, last=last), words)
 
     def _replacing(self) -> Iterator[Argument]:
         inner, outer, repeat = self.scope.family, self.stated.into, self.stated.repeat

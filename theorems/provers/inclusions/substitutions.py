@@ -30,11 +30,15 @@ class Replacement(Record):
 
 @dataclass(frozen=True)
 class Substitution(Proof):
-    """The ``cases`` replace groups of neurons, and new neurons ``carry`` a value on."""
+    """The ``cases`` replace groups of neurons, and new neurons ``carry`` a value on.
+
+    The ``last`` cases link the last pairs of a layer that only the output reads.
+    """
 
     RULE = "substitution"
     cases: Sequence[Replacement] = ()
     carry: Replacement | None = None
+    last: Sequence[Replacement] = ()
 
 
 def pair_cases(neurons: int) -> Iterator[Replacement]:
