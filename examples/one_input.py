@@ -4,9 +4,18 @@ The names are those that each result is attributed to. A claim whose id ends in 
 there to be refuted.
 """
 
-from theorems import AtMost, Attains, Includes, Separates, Universal
+from theorems import (
+    Approximates,
+    AtMost,
+    Attains,
+    CannotApproximate,
+    Includes,
+    Separates,
+    Universal,
+)
 
 LAYERS = "feedforward:w,layers=k"
+FIBONACCI = "min(x + 1/2, 2 - 2*x)"
 SHARED = (
     "w3_1_1 == w2_1_1 and w3_1_2 == w2_1_2 and w3_2_1 == w2_2_1 and w3_2_2 == w2_2_2"
     " and b3_1 == b2_1 and b3_2 == b2_2"
@@ -36,6 +45,26 @@ CLAIMS = [
         within="feedforward:2,layers=k",
         outside="feedforward:m,layers=l",
         when="m <= 2**((k - 3)/l - 1)",
+    ),
+    # How close networks come.
+    Separates(
+        "telgarsky-2016",
+        within="feedforward:2,layers=k**2 + 2",
+        outside="feedforward:m,layers=l",
+        when="l <= k and m + 1 <= 2**k",
+        error="1/32",
+        norm="l1",
+    ),
+    Approximates("yarotsky", "feedforward:3,layers=m", "x**2", error="4**(-m - 1)"),
+    CannotApproximate("yarotsky.lower", LAYERS, "x**2", error="1/(8*(w + 1)**(2*k))"),
+    Approximates("chatziafratis.deep", "feedforward:2,layers=t", FIBONACCI, iterate="t", error=0),
+    CannotApproximate(
+        "chatziafratis.shallow",
+        LAYERS,
+        FIBONACCI,
+        iterate="t",
+        error="1/4",
+        where="(w + 1)**k < (8/5)**t",
     ),
     # Which functions are computed.
     Universal("arora", "feedforward:p", "p", where="p >= 2", line=True),

@@ -26,6 +26,8 @@ OPPOSITE = {
     "approximates": ["cannot-approximate"],
 }
 OPPOSITE |= {"cannot-approximate": ["approximates"]} | {kind: ["at-most"] for kind in LOWER}
+DISTANCES = ["approximates", "cannot-approximate"]
+TARGETS = ["x**2", "x**2/2", "x**3", "x", "1 - abs(2*x - 1)", "abs(x)", "min(x + 1/2, 2 - 2*x)/2"]
 LETTER = re.compile(r"\b(?:[kwnr]|[wv]_i)\b")
 WORD = re.compile(r"\b[A-Za-z]\w*\b")
 LONGEST = 9000  # characters of a theorem that is kept for further use
@@ -132,7 +134,7 @@ class Forger(Grammar):
         return by("integral", {"kind": "integral", "of": of, "over": over, "holds": holds}, **proof)
 
     def specialised(self):
-        lemma, statement = self._cited([*COUNTS, "approximates", "cannot-approximate", "includes"])
+        lemma, statement = self._cited([*COUNTS, *DISTANCES, "includes"])
         for _ in range(self.randint(0, 2)):
             self._change_statement(statement)
         case = {"lemma": lemma, **self._hints()}
@@ -221,6 +223,9 @@ class Forger(Grammar):
     def _change_statement(self, claim):
         optional = {"where": WHERE, "given": GIVEN, "on": INTERVALS, "count": ["linear"]}
         optional |= {"domain": ["line"], "kind": COUNTS}
+        if "error" in claim:
+            optional = {"where": WHERE, "on": INTERVALS, "norm": ["sup", "l1", "l2"]}
+            optional |= {"iterate": SIZES, "target": TARGETS, "kind": DISTANCES}
         if self.chance(0.2):
             key = self.choice([*optional])
             claim[key] = self.choice(optional[key])

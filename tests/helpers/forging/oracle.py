@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 from scipy.integrate import quad
 
 from checks.verifier import Invalid
@@ -21,8 +22,10 @@ from checks.verifier.reading.statements import read_statement
 from forging import graph, naive
 from forging.grammar import NUMBERS, Grammar
 from forging.naive import Beyond, Meaningless, Reading
+from graphs import InputError, PiecewiseLinear
 from graphs.architecture import Architecture
 from graphs.functions.evaluate import output_function
+from theorems.provers.approximation.targets import Target, size_of
 from theorems.provers.bounds import piece_bound, region_bound
 from theorems.records.table import load_records
 
@@ -53,8 +56,11 @@ def _known(architecture):
     free = architecture.network() if is_named else naive.network(shape)
     inputs = [node.kind for node in free.nodes].count("input")
     if inputs > 1:
-        members = [random.member(shape, SPREAD) for _ in range(3)]
-        return Known(1, region_bound(free)[0], members, inputs)
+        members = [random.member(shape, SPREAD) for _ in range(8)]
+        if record := is_named and records().get(architecture):
+            return Known(record.lower, record.upper, members, inputs)
+        lower = max(_patterns(naive.network(each), inputs) for each in members)
+        return Known(lower, region_bound(free)[0], members, inputs)
     kinds = [SPREAD] * SAMPLES + [NUMBERS, [0, 1, 2], [-1, 0, 1]] * 2
     members = [random.member(shape, numbers) for numbers in kinds]
     pieces = [output_function(naive.network(each)).pieces for each in members]
@@ -64,6 +70,20 @@ def _known(architecture):
     return Known(max(pieces), piece_bound(free), members)
 
 
+def _patterns(network, inputs):
+    """How many activation patterns a cloud of points meets."""
+    points = iter(np.random.default_rng(0).standard_cauchy((inputs, 3000)))
+    values, signs = [], []
+    for node in network.nodes:
+        terms = (float(w) * values[at] for w, at in zip(node.weights, node.sources, strict=True))
+        total = (
+            next(points) if node.kind == "input" else sum(terms, np.full(3000, float(node.bias)))
+        )
+        signs += [total > 1e-7] * (node.kind == "relu")
+        values.append(np.maximum(total, 0) if node.kind == "relu" else total)
+    return len(np.unique(signs, axis=1).T) if signs else 1
+
+
 def _known_at(at, architecture):
     return known(architecture if isinstance(architecture, dict) else at.architecture(architecture))
 
@@ -71,7 +91,8 @@ def _known_at(at, architecture):
 def _count(claim, at):
     facts, amount = _known_at(at, claim["architecture"]), at(claim["pieces"])
     is_drawn = isinstance(claim["architecture"], dict)
-    lower = 0 if "given" in claim or ("on" in claim and is_drawn) else facts.lower
+    is_narrowed = "given" in claim or ("on" in claim and is_drawn)
+    lower = 0 if is_narrowed or (facts.inputs > 1 and "count" in claim) else facts.lower
     match claim["kind"]:
         case "at-most":
             return False if amount < lower else amount >= facts.upper or None
@@ -106,7 +127,8 @@ def _includes(claim, at):
     inner, outer = (at.architecture(claim[key]) for key in ("architecture", "into"))
     if claim.keys() & {"when", "repeat", "pairs"}:
         return None
-    if inner.inputs != outer.inputs or known(inner).lower > known(outer).upper:
+    too_many = inner.inputs == 1 and known(inner).lower > known(outer).upper
+    if inner.inputs != outer.inputs or too_many:
         return False
     return _covers(outer, inner) or None
 
@@ -115,6 +137,8 @@ def _separation(claim, at):
     within = [*map(at.architecture, claim["within"])]
     if not at.meets(claim.get("when", "True"), claim["outside"]):
         return None
+    if not 0 < at(claim.get("error", "1/2")) <= Fraction(1, 2):  # a constant is within 1/2
+        return at(claim["error"]) <= 0
     return False if any(_covers(at.architecture(claim["outside"]), f) for f in within) else None
 
 
@@ -130,26 +154,32 @@ def _integral(claim, at):
 
 
 def _approximation(claim, at):
-    """On a grid, the errors of the target's interpolants by few pieces, which one layer makes."""
-    one, (low, high) = at.architecture(claim["architecture"]), map(Fraction, claim["on"])
-    if one.activation.name != "relu" or (times := at(claim.get("iterate", 1))) > 6:
+    """Held against a constant and an interpolant, which one layer makes, and against x**2."""
+    one, norm = at.architecture(claim["architecture"]), claim.get("norm", "sup")
+    error, times = at(claim["error"]), at(claim.get("iterate", 1))
+    try:
+        target = Target.read(claim["target"], claim["on"])
+        function = None if target.polynomial else target.iterated(int(times), 200)
+    except InputError:
         return None
-    values = [low + (high - low) * Fraction(j, 120) for j in range(121)]
-    for _ in range(int(times)):
-        values = [at(claim["target"], x=x) for x in values]
-    step = 120 // min(*one.widths[:1], 6)
-    knots = [(j - j % step, min(j - j % step + step, 120), j % step) for j in range(121)]
-    line = [values[a] + (values[b] - values[a]) * Fraction(rest, step) for a, b, rest in knots]
-    worst = max(abs(a - b) for a, b in zip(values, line, strict=True))
-    is_smooth = "**" in claim["target"] and times == 1
-    scale = 1 if claim.get("norm", "sup") == "sup" else max(high - low, 1)
-    if claim["kind"] == "cannot-approximate":
-        return (
-            False if is_smooth and worst * scale * Fraction(11, 10) < at(claim["error"]) else None
-        )
-    floor = (high - low) ** 2 / (8 * known(one).upper ** 2)  # what a line errs by on x**2
-    is_square = (claim["target"], claim.get("norm", "sup"), times) == ("x**2", "sup", 1)
-    return False if at(claim["error"]) < (floor if is_square else 0) else None
+    (low, high), pieces = target.on, one.widths[0] if one.activation.name == "relu" else 1
+    if claim["kind"] == "approximates":
+        if function and known(one).upper < function.pieces:
+            return error > 0 and None
+        floor = (high - low) ** 2 / (8 * known(one).upper ** 2)  # what a line errs by on x**2
+        return error >= (floor if (claim["target"], norm) == ("x**2", "sup") else 0) and None
+    if function:
+        middle = sum(function.image()) / 2
+        sizes = {"sup": function.sup_distance, "l1": function.l1_distance}
+        least = float(sizes.get(norm, function.l2_distance)(middle))
+        return error <= (0 if function.pieces <= pieces else least + 1e-9) and None
+    if not target.polynomial or times != 1 or one.activation.name != "relu":
+        return None
+    places = (low + (high - low) * Fraction(j, pieces) for j in range(pieces + 1))
+    chords = PiecewiseLinear.through((x, at(claim["target"], x=x)) for x in places)
+    shift = size_of(target.gaps(chords), "sup") / 2
+    moved = [chords + side * Fraction(float(shift)) for side in (-1, 0, 1)]
+    return error <= min(float(size_of(target.gaps(f), norm)) for f in moved) + 1e-9 and None
 
 
 def _budget(claim, at):

@@ -6,6 +6,8 @@ import pytest
 from lecture_claims import CLAIMS, finding, lemmas_for
 
 from checks.audit.verdicts import judge
+from theorems.language.analysis import Budget
+from theorems.sources.lecture.pieces import L
 
 REFUTED = {
     "lecture.square-integral",
@@ -34,8 +36,8 @@ NEIGHBOURS = [
     ("lecture.lemma-5.1.widths", "pieces", "w_i + 1", "w_i"),
     ("lecture.lemma-5.1.budget", "pieces", "1 + N/L", "1/2 + N/L"),
     ("lecture.theorem-5.1", "error", "1/32", "1/3"),
-    ("lecture.theorem-5.1", "times", "L**2 + 2", "L - 1"),
-    ("lecture.theorem-5.1", "neurons", "2**L", "2**(L**2 + 3)"),
+    ("lecture.theorem-5.1", "iterate", "L**2 + 2", "L - 1"),
+    ("lecture.theorem-5.1", "architecture", Budget(L, 2**L), Budget(L, 2 ** (L**2 + 3))),
     ("lecture.theorem-5.1.sharper", "error", "1/8", "1/4"),
     ("lecture.theorem-5.1.pieces", "pieces", "2**(L**2)", "2**(L**2 - 2)"),
     ("lecture.theorem-5.1.tooth", "holds", "/4", "*26/100"),
@@ -103,6 +105,5 @@ def test_the_lower_bound_fails_first_at_one_node_in_three_layers():
     assert finding("lecture.square-lower-bound").certificate["proof"]["values"] == {"L": 3, "N": 1}
 
 
-def test_a_proof_waits_for_what_it_cites():
-    assert judge(CLAIMS["lecture.theorem-5.1"], {}).statement == "undecided"
-    assert "lecture.wedge" in finding("lecture.theorem-5.1").rests_on
+def test_a_proof_names_what_it_cites():
+    assert finding("lecture.theorem-5.1").rests_on == ["lecture.theorem-5.1.pieces"]
