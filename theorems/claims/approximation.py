@@ -66,8 +66,8 @@ class DistanceClaim(Argued):
             raise InputError("only a piecewise-linear target can be iterated")
         if not isinstance(self.architecture, str | Budget):
             raise InputError("it takes an architecture or a family, as text")
-        networks = self.architecture
-        networks = Family.parse(networks) if isinstance(networks, str) else networks
+        given = self.architecture
+        networks = Family.parse(given) if isinstance(given, str) else given
         if isinstance(networks, Family) and networks.inputs != ONE:
             raise InputError("an error is measured for one input")
         families = [networks] if isinstance(networks, Family) else []

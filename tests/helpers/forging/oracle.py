@@ -19,7 +19,7 @@ from checks.verifier.kernel.meaning import Examples, truth
 from checks.verifier.kernel.scope import free_letters, instance, reals
 from checks.verifier.reading.networks import read_network
 from checks.verifier.reading.statements import read_statement
-from forging import graph, naive
+from forging import IDENTITY, graph, naive, sawtooth
 from forging.grammar import NUMBERS, Grammar
 from forging.naive import Beyond, Meaningless, Reading
 from graphs import InputError, PiecewiseLinear
@@ -31,7 +31,8 @@ from theorems.records.table import load_records
 
 TRIES, POINTS, SAMPLES = 30, 6, 24
 SPREAD = [str(Fraction(n, 7)) for n in range(-20, 21)]
-FUNCTIONS = [Grammar(n).member("feedforward:2", [-2, -1, 0, 1, 2]) for n in range(5)]
+FUNCTIONS = [IDENTITY["network"], sawtooth(3)["network"]]
+FUNCTIONS += [Grammar(n).member("feedforward:2", [-2, -1, 0, 1, 2]) for n in range(3)]
 records = cache(load_records)
 
 
@@ -167,7 +168,10 @@ def _approximation(claim, at):
         if function and known(one).upper < function.pieces:
             return error > 0 and None
         floor = (high - low) ** 2 / (8 * known(one).upper ** 2)  # what a line errs by on x**2
-        return error >= (floor if (claim["target"], norm) == ("x**2", "sup") else 0) and None
+        return (
+            error >= (floor if (claim["target"].replace(" ", ""), norm) == ("x**2", "sup") else 0)
+            and None
+        )
     if function:
         middle = sum(function.image()) / 2
         sizes = {"sup": function.sup_distance, "l1": function.l1_distance}

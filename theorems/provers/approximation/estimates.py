@@ -157,8 +157,9 @@ def laws_of_exponents(*formulas: Term) -> list[list[Condition]]:
 
 def _plain_power(base: Term, exponent: Term) -> Term:
     """A power of 4 or of 9 as one of 2 or of 3."""
-    if isinstance(base, Number) and (root := sympy.perfect_power(base.value) if base.value else 0):
-        return (term(int(root[0])) ** exponent) ** int(root[1])
+    if isinstance(base, Number) and base.value and (found := sympy.perfect_power(base.value)):
+        root, degree = (Number(int(each)) for each in found)
+        return (root**exponent) ** degree
     return base**exponent
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from graphs.architecture import Architecture
 from graphs.assign import assign
-from graphs.convert import from_graph
+from graphs.convert import from_graph, to_graph
 from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network
@@ -65,7 +65,7 @@ def _fitted(question: Question, shape: Network, inquiry: Inquiry) -> Network:
     from scipy.optimize import least_squares
 
     target, random = question.target, np.random.default_rng(0)
-    xs = np.linspace(*map(float, target.on), GRID)
+    xs = np.linspace(float(target.on[0]), float(target.on[1]), GRID)
     ys = np.array([float(value(target.formula, {"x": Fraction(each)})) for each in xs])
     free, powers, found = shape.free_parameters(), POWERS[question.stated.norm], []
 
@@ -124,7 +124,8 @@ def _measured(network: Network, gaps: list[Stretch], norm: Norm) -> tuple[Term, 
 
 def exactly(question: Question, network: Network) -> tuple[Term, Proof]:
     """The error 0 of a network that is the target, with its proof."""
-    nothing = [Stretch(*map(sympy.Rational, question.target.on), sympy.Poly(0, X))]
+    low, high = map(sympy.Rational, question.target.on)
+    nothing = [Stretch(low, high, sympy.Poly(0, X))]
     return _measured(network, nothing, question.stated.norm)
 
 
@@ -150,7 +151,9 @@ def close_networks(
     """A network of the architecture that is the target, or else the closest that is found."""
     target, shape, norm = question.target, architecture.network(), question.stated.norm
     if (function := exact_target(question)) and (seconds := inquiry.seconds_left(2)):
-        found = represent(hinges(function), str(architecture), on=target.on, timeout=seconds)
+        found = represent(
+            to_graph(hinges(function)), str(architecture), on=target.on, timeout=seconds
+        )
         if found.network is not None:
             measured = exactly(question, from_graph(found.network))
             yield Estimate(*measured, "The network in the certificate is the target.")

@@ -63,7 +63,7 @@ def interpolated(question: Question, pieces: Term, universal: Theorem[Statement]
     polynomial, norm = question.target.polynomial, question.stated.norm
     assert polynomial is not None
     target, (least, most) = question.target.formula, _curvatures(polynomial, question.target.on)
-    under, over = max(most, 0), max(-least, 0)
+    under, over = max(most, Fraction(0)), max(-least, Fraction(0))
     height, each = target - term(under - over) * h**2 / 16, term(under + over) * h**2 / 16
     proof: Proof = BySolver()
     if norm != "sup" and least != most:

@@ -62,11 +62,11 @@ def _piecewise_linear(part: Term) -> PiecewiseLinear:
         case Operation("+" | "-" as sign, left, right):
             return _piecewise_linear(left) + _piecewise_linear(right) * (-1 if sign == "-" else 1)
         case Operation("*", left, right) if not left.letters():
-            return _piecewise_linear(right) * _piecewise_linear(left)(0)
+            return _piecewise_linear(right) * fraction(_piecewise_linear(left)(0))
         case Operation("*", left, right) if not right.letters():
-            return _piecewise_linear(left) * _piecewise_linear(right)(0)
+            return _piecewise_linear(left) * fraction(_piecewise_linear(right)(0))
         case Operation("/", left, right) if not right.letters():
-            return _piecewise_linear(left) / _piecewise_linear(right)(0)
+            return _piecewise_linear(left) / fraction(_piecewise_linear(right)(0))
         case Call("relu", (inner,)):
             return _piecewise_linear(inner).relu()
         case Call("abs", (inner,)):
@@ -126,8 +126,8 @@ class Target:
 
     def stays_inside(self) -> bool:
         """Whether a piecewise-linear target maps its interval into itself."""
-        low, high = self.polyline.restrict(*self.on).image()
-        return bool(self.on[0] <= low and high <= self.on[1])
+        low, high = map(fraction, self.polyline.restrict(*self.on).image())
+        return self.on[0] <= low and high <= self.on[1]
 
     def iterated(self, times: int, most_pieces: int) -> PiecewiseLinear | None:
         """A piecewise-linear target applied so many times, unless that has too many pieces."""
