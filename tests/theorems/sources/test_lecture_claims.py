@@ -1,5 +1,6 @@
 """The verdicts on the lecture and on the paper's elementary claims, and on false neighbours."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -89,7 +90,9 @@ def test_each_proved_claim_has_a_false_neighbour():
 def test_a_false_neighbour_is_not_proved(name, field, old, new):
     claim = CLAIMS[name]
     given = getattr(claim, field)
-    changed = new if given == old else given.replace(old, new)
+    changed = (
+        new if given == old else re.sub(" *".join(map(re.escape, old.replace(" ", ""))), new, given)
+    )
     assert changed != given
     assert judge(replace(claim, **{field: changed}), lemmas_for(claim)).statement != "proved"
 
