@@ -11,7 +11,7 @@ import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from graphs.assign import assign
@@ -21,7 +21,8 @@ from graphs.rationals import Interval as Domain
 from graphs.rationals import rational
 from theorems.maxima import checkpoint
 from theorems.maxima.beside import CHECKING_SHARE, SLICE, narrow_beside
-from theorems.maxima.driver import Interval, Progress, Settings, Verify
+from theorems.maxima.driver import Interval, Progress, Settings
+from theorems.maxima.freer import carried, verifying_carried
 from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
@@ -75,23 +76,10 @@ class Conditioned(Named):
         theorem = super().theorem(kind, pieces, proof)
         return theorem | {"statement": theorem["statement"] | self.constrained.stated}
 
-    def carried(self, bound: Json) -> Json:
-        """A bound on the free problem, as one on this."""
-        lemma = {key: bound[key] for key in ("statement", "proof")}
-        proof = {"rule": "specialise", "cases": [{"lemma": lemma}]}
-        return self.theorem("at-most", pieces_of(bound), proof)
-
 
 def narrow_within(problem: Conditioned, target: int | None, settings: Settings) -> Interval:
     """As `narrow`. If no network meets the condition, the bound is 0 pieces."""
     return _Search(problem, target, settings).run()
-
-
-def _as_carried(problem: Conditioned, verify: Verify, theorem: Json) -> None:
-    """Verify a bound on the free problem in the form in which it would be reported."""
-    statement = theorem["statement"]
-    is_bound = (statement["kind"], statement["architecture"]) == ("at-most", problem.stated)
-    verify(certificate(problem.carried(theorem)) if is_bound else theorem)
 
 
 class _Search:
@@ -111,7 +99,7 @@ class _Search:
             self.resume(settings.checkpoint)
 
     def start_afresh(self) -> None:
-        self.bound = self.verified(self.problem.carried(from_the_graph(self.problem.free)))
+        self.bound = self.verified(carried(from_the_graph(self.problem.free), self.problem))
         self.witnesses = Witnesses(self.problem.constrained, self.settings.seed)
         self.tree = SignTree(self.problem.constrained, 0, self.take_model)
         self.methods: dict[str, Iterator[None]] = {
@@ -220,7 +208,7 @@ class _Search:
             of_use = progress.lower < min(self.upper, self.target or self.upper)
             return None if of_use and not self.answered() else progress.best
 
-        verify = self.settings.verify and partial(_as_carried, self.problem, self.settings.verify)
+        verify = verifying_carried(self.problem.free, self.problem, self.settings.verify)
         seconds = max(self.left(), 1e-3)
         settings = replace(
             self.settings, timeout=seconds, checkpoint=self.free_state, verify=verify
@@ -228,7 +216,7 @@ class _Search:
         self.take_free(narrow_beside(meanwhile, self.problem.free, self.target, settings))
 
     def take_free(self, found: Interval) -> None:
-        self.bound = min(self.bound, self.problem.carried(found.bound), key=pieces_of)
+        self.bound = min(self.bound, carried(found.bound, self.problem), key=pieces_of)
         if found.witness and found.lower > max(self.free_lower, self.witnesses.pieces):
             self.free_lower = found.lower
             for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):

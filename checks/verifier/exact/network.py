@@ -44,16 +44,24 @@ def inputs(net: Net) -> int:
 
 def parameters_of(net: Net, architecture: Net) -> dict[str, Fraction] | None:
     """The values at which the architecture is this network, if there are any."""
+    chosen = values_in(net, architecture)
+    return None if chosen is None else {name: Fraction(each) for name, each in chosen.items()}
+
+
+def values_in(net: Net, architecture: Net) -> dict[str, Value] | None:
+    """The numbers or parameters of the graph ``net`` that turn the architecture into it."""
     if [(n.id, n.kind) for n in net] != [(n.id, n.kind) for n in architecture]:
         return None
-    chosen: dict[str, Fraction] = {}
+    chosen: dict[str, Value] = {}
     for node, wanted in zip(net, architecture, strict=True):
         if not node.incoming.keys() <= wanted.incoming.keys():
             return None
-        weights = [(w, node.incoming.get(source, 0)) for source, w in wanted.incoming.items()]
+        weights = [
+            (w, node.incoming.get(source, Fraction(0))) for source, w in wanted.incoming.items()
+        ]
         for stated, actual in [(wanted.bias, node.bias), *weights]:
             if isinstance(stated, str):
-                stated = chosen.setdefault(stated, Fraction(actual))
+                stated = chosen.setdefault(stated, actual)
             if stated != actual:
                 return None
     return chosen

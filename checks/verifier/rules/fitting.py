@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checks.verifier.errors import Invalid, require
+from checks.verifier.exact.network import values_in
 from checks.verifier.formulas.terms import (
     FALSE,
     ONE,
@@ -22,8 +23,9 @@ from checks.verifier.formulas.terms import (
 from checks.verifier.formulas.values import folded
 from checks.verifier.kernel.checker import Holds, Obligation
 from checks.verifier.kernel.facts import Fact
-from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Budget, Family, Networks, Run
+from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Budget, Family, Graph, Networks, Run
 from checks.verifier.kernel.scope import Scope
+from checks.verifier.kernel.wiring import template
 
 # A kind, and another that becomes it when further edges have the weight 0 or -1, if chains agree.
 _WITHIN = {("feedforward", "linked"), ("linked", "feedforward"), ("feedforward", "densenet")}
@@ -82,6 +84,10 @@ def fits(
         return
     if isinstance(outer, Budget) and not exactly:
         yield Holds(_in_budget(inner, outer), scope.fixed)
+        return
+    if isinstance(inner, Graph) and not exactly:
+        is_instance = values_in(inner.net, template(outer)) is not None
+        require(is_instance, "the graph is not the other architecture with weights tied or fixed")
         return
     if not (isinstance(inner, Family) and isinstance(outer, Family)):
         raise Invalid("a lemma is about another architecture")

@@ -15,7 +15,8 @@ from checks.verifier.exact.network import output
 from checks.verifier.kernel.side_conditions import meets
 from checks.verifier.reading.statements import read_statement
 from graphs import PiecewiseLinear, feedforward, parameters, substitute
-from graphs.formats.nodelink import from_node_link
+from graphs.formats.files import read_architecture
+from graphs.formats.nodelink import from_node_link, to_node_link
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.reading import read_given, read_on
 from theorems.provers.conditions.tree import SignTree
@@ -190,3 +191,35 @@ def test_chords_show_slopes_and_kinks(corners, points):
     assert min(f.restrict(a, b).slopes) <= first <= max(f.restrict(a, b).slopes)
     kinks = [right - left for left, right in pairwise(f.restrict(a, c).slopes)]
     assert first == second or any(kink * (second - first) > 0 for kink in kinks)
+
+
+def test_a_bound_carries_over_to_tied_weights_and_not_back():
+    free = to_node_link(read_architecture("feedforward:2"))
+    tied = copy.deepcopy(free)
+    for node in tied["nodes"][1:3]:
+        node["bias"] = "0"
+    linked = to_node_link(read_architecture("linked:2"))
+
+    def carry(theirs, pieces, proof, ours, **side):
+        bound = {"kind": "at-most", "pieces": pieces, **side}
+        lemma = {"statement": bound | {"architecture": theirs}, "proof": proof}
+        proof = {"rule": "specialise", "cases": [{"lemma": lemma}]}
+        verify(certificate({"statement": bound | {"architecture": ours}, "proof": proof}))
+
+    forms = {"rule": "forms"}
+    carry("feedforward:2", 3, forms, tied)
+    carry(free, 3, forms, tied)
+    unbiased = every_case(
+        {"kind": "at-most", "architecture": tied, "pieces": 2, "given": "True", "on": [None, None]}
+    )
+    carry(tied, 2, unbiased["proof"], tied)
+    for theirs, pieces, proof, ours in [
+        (tied, 2, unbiased["proof"], free),
+        (free, 3, forms, linked),
+    ]:
+        with pytest.raises(Invalid, match="tied or fixed"):
+            carry(theirs, pieces, proof, ours)
+    empty = {"rule": "signs", "cases": {}}  # a condition means another thing in another graph
+    carry(free, 0, empty, free, given="biases > biases")
+    with pytest.raises(Invalid, match="another architecture"):
+        carry(free, 0, empty, tied, given="biases > biases")

@@ -188,3 +188,10 @@ def test_encode_gives_exact_networks_or_says_why_not():
     assert solver.check() == z3.sat
     with pytest.raises(ds.InputError, match="irrational"):
         net.network(solver.model())
+
+
+def test_shared_weights_keep_the_bound_of_the_free_architecture():
+    free = ds.feedforward([2, 2])
+    shared = ds.substitute(free, {"w2_2_2": sympy.Symbol("w1_1_1", real=True)})
+    bound = ds.search(shared, 8, timeout=300, jobs=1).certificate
+    assert bound["statement"]["pieces"] == 7 and ds.verify(bound)
