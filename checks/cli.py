@@ -42,7 +42,7 @@ def _application(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__) if not module.ispkg]
     for name in [name for name in names if name in arguments[:1]] or names:
         application.command(name)(importlib.import_module(f"checks.commands.{name}").command)
     return application

@@ -16,6 +16,8 @@ from theorems.claim import Claim
 if TYPE_CHECKING:
     import pytest
 
+VERDICTS = ("proved", "refuted", "ill-posed", "instances-only", "undecided")
+
 
 def claim_tests(
     claims: PathLike | Sequence[Claim],
@@ -32,6 +34,9 @@ def claim_tests(
     import pytest
 
     source, verdicts = as_source(claims), dict(expected or {})
+    for verdict in verdicts.values():
+        if verdict not in VERDICTS:
+            raise InputError(f"the verdict {shown(verdict)} is none of {', '.join(VERDICTS)}")
     with Audit(source, jobs, timeout) as run:
         names = run.load()
     for name in sorted(verdicts.keys() - set(names)):

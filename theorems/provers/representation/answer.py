@@ -101,7 +101,7 @@ class Question:
         }
 
     def found(self, network: Network) -> Outcome:
-        proof = {"rule": "same-function", "network": to_node_link(network)}
+        proof = {"rule": "evaluate", "network": to_node_link(network)}
         theorem = {"statement": self.statement(), "proof": proof}
         return Outcome("found", "a network that is exactly equal", theorem, network)
 
@@ -116,7 +116,7 @@ class Question:
         statement = {"kind": "at-most", "architecture": self.architecture, "pieces": bound}
         return self.impossible(
             f"the function has {pieces} pieces, and the architecture at most {bound}",
-            {"rule": "too-many-pieces", "bound": {"statement": statement, "proof": proof}},
+            {"rule": "conflict", "lemma": {"statement": statement, "proof": proof}},
         )
 
 
