@@ -24,6 +24,18 @@ def minimum (a b : K) : K := if a ≤ b then a else b
 def relu (a : K) : K := maximum a 0
 def abs (a : K) : K := maximum a (-a)
 
+/-- The reals have roots and floors. A theorem asks for them only if a formula needs them. -/
+class Roots (K : Type) [OrderedField K] where
+  root : Nat → K → K
+  spec : ∀ n a, 0 < n → 0 ≤ a → 0 ≤ root n a ∧ root n a ^ n = a
+
+class Floors (K : Type) [OrderedField K] where
+  floor : K → Int
+  spec : ∀ a, (floor a : K) ≤ a ∧ a < (floor a : K) + 1
+
+export Roots (root)
+export Floors (floor)
+
 /-- The product of `f 0, …, f (n - 1)`. -/
 def prod : Nat → (Nat → K) → K
   | 0, _ => 1
@@ -159,7 +171,15 @@ def IsSawtooth (f : K → K) (n : Nat) : Prop :=
 
 def AtMost (A : Architecture) (p : K) : Prop := ∀ f, Computes A f → PiecesAtMost f p
 
+/-- The same of all plain ReLU networks with at most so many hidden layers and neurons. -/
+def AtMostWithin (depth : Nat) (neurons p : K) : Prop := ∀ L : List Layer, L.length ≤ depth →
+  ((L.map (·.width)).sum : Nat) ≤ neurons → AtMost ⟨.feedforward, .relu, L⟩ p
+
 def Attains (A : Architecture) (p : K) : Prop := ∃ f, Computes A f ∧ PiecesAtLeast f p
+
+/-- This very network computes a function of the architecture, with at least `p` pieces. -/
+def Builds (A : Architecture) (nodes : List Node) (p : K) : Prop :=
+  Computes A (fun x : K => evaluate nodes [x]) ∧ PiecesAtLeast (fun x => evaluate nodes [x]) p
 
 /-- On `D`, each network agrees with a function of at most `p` pieces. -/
 def AtMostOn (A : Architecture) (D : K → Prop) (p : K) : Prop :=
@@ -175,7 +195,7 @@ def Sloped (A : Architecture) (p : K) : Prop :=
   ∃ (f : K → K) (n : Nat), Computes A f ∧ BendsBetweenSlopes f n ∧ p ≤ n + 1
 
 def Sawtooth (A : Architecture) (p : K) : Prop :=
-  ∃ (f : K → K) (n : Nat), Computes A f ∧ IsSawtooth f n ∧ 1 ≤ n ∧ p = n
+  ∃ (f : K → K) (n : Nat), Computes A f ∧ IsSawtooth f n ∧ p ≤ n
 
 /-- Every function of at most `p` pieces is some network's, on the whole line. -/
 def Universal (A : Architecture) (p : K) : Prop := ∀ f, PiecesAtMost f p → Computes A f

@@ -205,4 +205,11 @@ theorem forms_linked (width chain : Nat) : AtMost ⟨.linked, .relu, [⟨width, 
       + 1) := by
   simpa only [cast_succ, chainForms_eq] using atMost_chains (K := K)
 
+theorem forms_chain (width chain : Nat) (long : width ≤ chain) :
+    AtMost ⟨.linked, .relu, [⟨width, chain⟩]⟩ ((width : K) * (width + 1) / 2 + 1) := by
+  refine (forms_linked width chain).mono ?_
+  rcases Nat.eq_or_lt_of_le long with rfl | lt
+  · rw [Nat.mod_self, cast_zero]; grind only
+  · rw [Nat.mod_eq_of_lt lt]; grind only
+
 end Depthsep

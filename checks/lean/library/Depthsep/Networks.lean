@@ -247,72 +247,11 @@ theorem computes_line (a b : K) : Computes ⟨kind, σ, []⟩ fun x => a * x + b
 theorem Computes.shift (a b : K) (h : Computes A F) : Computes A fun x => F (a * x + b) :=
   (computes_line a b).comp h
 
-/-- Two layers differ only in chains that are too long to matter, or that their kind ignores. -/
-def Layer.Alike (kind : Kind) (l m : Layer) : Prop := l.width = m.width ∧
-  (kind = .linked → l.chain = m.chain ∨ l.width ≤ l.chain ∧ l.width ≤ m.chain)
-
-theorem Neurons.rechain {other : Nat} (h : Neurons kind σ chain inputs neurons)
-    (same : kind = .linked → ∀ j < neurons.length, j % chain = j % other) :
-    Neurons kind σ other inputs neurons := by
-  induction h with
-  | nil => exact .nil
-  | @cons earlier g _ affine ih =>
-    have : link kind chain earlier = link kind other earlier := by
-      funext x
-      by_cases linked : kind = .linked
-      · simp only [link, same linked earlier.length (by simp)]
-      · simp [link, linked]
-    rw [this]
-    exact .cons g (ih fun linked j lt => same linked j (by simp; omega)) affine
-
-/-- The two lists of layers are alike, one by one. -/
-def Alike (kind : Kind) : List Layer → List Layer → Prop
-  | [], [] => True
-  | l :: L, m :: M => l.Alike kind m ∧ Alike kind L M
-  | _, _ => False
-
-theorem Outputs.alike (h : Outputs kind σ L inputs f) (alike : Alike kind L M) :
-    Outputs kind σ M inputs f := by
-  induction L generalizing M inputs with
-  | nil => cases M; exact h; cases alike
-  | cons l L ih =>
-    cases M; cases alike
-    obtain ⟨⟨widths, chains⟩, alike⟩ := alike
-    obtain ⟨neurons, next, layer, width, hands, rest⟩ := outputs_cons.1 h
-    refine outputs_cons.2 ⟨neurons, next, layer.rechain fun linked j lt => ?_, by omega, hands,
-      ih rest alike⟩
-    rcases chains linked with same | long
-    · rw [same]
-    · rw [Nat.mod_eq_of_lt (by omega), Nat.mod_eq_of_lt (by omega)]
-
-theorem Alike.refl (L : List Layer) : Alike kind L L := by
-  induction L <;> simp_all [Alike, Layer.Alike]
-
-theorem Alike.symm (h : Alike kind L M) : Alike kind M L := by
-  induction L generalizing M <;> cases M <;> simp_all [Alike, Layer.Alike] <;> grind
-
-theorem Alike.append {L' M' : List Layer} (h : Alike kind L M) (h' : Alike kind L' M') :
-    Alike kind (L ++ L') (M ++ M') := by
-  induction L generalizing M <;> cases M <;> simp_all [Alike]
-
 theorem layers_succ (k : Nat) (l : Nat → Layer) : layers (k + 1) l = layers k l ++ [l k] := by
   simp [layers, List.range_succ]
 
 theorem layers_add (a b : Nat) (l : Layer) :
     layers (a + b) (fun _ => l) = layers a (fun _ => l) ++ layers b fun _ => l := by
   simp [layers, List.map_const']
-
-theorem Alike.layers {k j : Nat} {l m : Nat → Layer} (depth : k = j)
-    (each : ∀ i < k, (l i).Alike kind (m i)) : Alike kind (layers k l) (layers j m) := by
-  subst depth
-  induction k with
-  | zero => trivial
-  | succ k ih =>
-    rw [layers_succ, layers_succ]
-    exact (ih fun i _ => each i (by omega)).append ⟨each k (by omega), trivial⟩
-
-theorem Alike.computes (alike : Alike kind L M) :
-    Computes (K := K) ⟨kind, σ, L⟩ = Computes ⟨kind, σ, M⟩ :=
-  funext fun _ => propext ⟨fun h => Outputs.alike h alike, fun h => Outputs.alike h alike.symm⟩
 
 end Depthsep

@@ -74,6 +74,18 @@ theorem isSawtooth_of_laps {b : K} (foot : ∀ x, x ≤ 0 → f x = maximum x (-
     · exact ih (i + 1) (a + 1) (by rw [cast_succ, place]) (by clear ih line; grind) rest j
         (by omega) (by omega) t ‹_› ‹_›
 
+/-- Each lap crosses the height one half. -/
+theorem IsSawtooth.signSteps (h : IsSawtooth f n) :
+    Steps (fun u v => (2 * f u + -1) * (2 * f v + -1) < 0) n 0 (n : K) := by
+  induction n with
+  | zero => exact cast_zero.symm
+  | succ n ih =>
+    refine (ih (h.mono (by omega))).append (.one (by rw [cast_succ]; grind) ?_)
+    have first := h.2 n (by omega) 0 (by grind) (by grind)
+    rw [show (n : K) + 0 = n by grind] at first
+    rw [cast_succ, h.2 n (by omega) 1 (by grind) (by grind), first]
+    split <;> grind only
+
 /-- A sawtooth bends between each two laps. -/
 theorem IsSawtooth.bends (h : IsSawtooth f (n + 1)) : Bends f n (1 / 2) ((n : K) + 1 / 2) := by
   induction n with

@@ -1,0 +1,149 @@
+"""The search for hints: definitions first, then powers, and then products that a model offends."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import combinations, combinations_with_replacement, islice
+
+from checks.lean import expressions as e
+from checks.lean.arithmetic import hints, powers
+from checks.lean.arithmetic.hints import Hint
+from checks.lean.arithmetic.linear import Linear
+from checks.lean.arithmetic.polynomials import Monomial, Polynomial, combined, times
+from checks.lean.expressions import NAT, Expr
+
+ROUNDS = 8
+PRODUCTS_A_ROUND = 120
+_LINEAR = {"variable", "number", "word", "cast", "toNat", "min", "max", "neg", *"+-≤<=∧∨→¬"}
+
+Model = Mapping[Monomial, Fraction]
+
+
+def _suits_omega(of: Expr) -> bool:
+    if of.op in "*/%":
+        factors = of.args if of.op == "*" else of.args[1:]
+        return of.sort != e.FIELD and any(part.op == "number" for part in factors)
+    return of.op in _LINEAR and of.sort != e.FIELD
+
+
+@cache
+def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], list[str]] | None:
+    """The places of the known facts that are needed for the goal, and the tactics that show it."""
+    problem = Linear(goal)
+    facts = [Hint(each, "") for each in known]
+    if not _closes(problem, facts):
+        return None
+    needed = problem.needed()
+    used = [place for place, fact in enumerate(facts) if fact in needed]
+    parts = (part for each in [goal, *(known[place] for place in used)] for part in e.inside(each))
+    if all(map(_suits_omega, parts)) and goal != e.TRUE:
+        return used, ["omega"]
+    return used, [*(f"have := {hint.proof}" for hint in needed if hint.proof), "linear"]
+
+
+def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
+    problem.add(facts, alone=True)
+    if problem.closes() or (problem.add([]) and problem.closes()):
+        return True
+    problem.multiply_equations()
+    for stage in range(3):
+        if problem.closes():
+            return True
+        _relate_powers(problem, split=stage > 0)
+        problem.multiply_equations()
+    wanted = {part for monomial in problem.unknowns for part in _divisors(monomial)}
+    for attempt in range(ROUNDS):
+        if problem.closes():
+            return True
+        model = problem.model()
+        new = problem.add([*_cuts(problem, model), *_products(problem, model, wanted, all)])
+        if not new or attempt >= ROUNDS // 2:
+            offended = _products(problem, model, wanted, any)
+            if not problem.add(list(islice(offended, PRODUCTS_A_ROUND))) and not new:
+                return False
+        problem.multiply_equations()
+    return problem.closes()
+
+
+def _relate_powers(problem: Linear, *, split: bool) -> None:
+    ring = problem.ring
+    found = powers.powers_in(ring)
+    exponents = {power.args[1]: _resolved(problem, power.args[1]) for power in found}
+    if split:
+        pairs = {pair for m in problem.unknowns for pair in combinations(m, 2)}
+        atoms = [(ring.atoms[a], ring.atoms[b]) for a, b in sorted(pairs)]
+        alike = [(p, q) for p, q in atoms if p in found and q in found]
+        problem.add(
+            [powers.merged(p, q) for p, q in alike if exponents[p.args[1]] == exponents[q.args[1]]]
+        )
+        problem.add(list(powers.split(ring, found, exponents)))
+        found = powers.powers_in(ring)
+        exponents |= {
+            n: _resolved(problem, n) for n in (p.args[1] for p in found) if n not in exponents
+        }
+    problem.add(list(powers.compared(found, exponents)))
+
+
+def _resolved(problem: Linear, of: Expr) -> Polynomial:
+    """The value as a polynomial, without the truncations and roundings that change nothing."""
+    ring = problem.ring
+
+    def atom(place: int) -> Polynomial:
+        inner = ring.atoms[place].args[0] if ring.atoms[place].op == "cast" else ring.atoms[place]
+        if inner.op == "toNat" and problem.closes(inner.args[0] < 0):
+            return _resolved(problem, inner.args[0])
+        if inner.op == "/" and inner.args[1].op == "number":
+            a, b = inner.args
+            for rest in range(min(int(b.name), hints.MAX_REMAINDERS)):
+                if problem.closes(~(a % b).equals(rest)):
+                    exact = combined(_resolved(problem, a), {(): Fraction(rest)}, -1)
+                    return combined({}, exact, 1 / Fraction(b.name))
+        if inner.op == "variable" and inner.sort == NAT:
+            for fixed in range(3):
+                if problem.closes(~inner.equals(fixed)):
+                    return combined({}, {(): Fraction(fixed)})
+        return {(place,): Fraction(1)}
+
+    total: Polynomial = {}
+    for monomial, weight in ring.polynomial(e.cast(of)).items():
+        one: Polynomial = {(): Fraction(1)}
+        total = combined(total, reduce(times, map(atom, monomial), one), weight)
+    return total
+
+
+def _divisors(monomial: Monomial) -> Iterator[Monomial]:
+    return (part for size in range(len(monomial) + 1) for part in combinations(monomial, size))
+
+
+def _at(polynomial: Polynomial, model: Model) -> Fraction | None:
+    if not polynomial.keys() <= model.keys():
+        return None
+    return sum((weight * model[monomial] for monomial, weight in polynomial.items()), Fraction(0))
+
+
+def _cuts(problem: Linear, model: Model) -> Iterator[Hint]:
+    """No whole number lies between two neighbours."""
+    for place, atom in enumerate(problem.ring.atoms):
+        there = model.get((place,), Fraction(0))
+        if atom.op == "cast" and there.denominator > 1 and (there > 0 or atom.args[0].sort != NAT):
+            yield hints.bridge(atom.args[0], e.number(math.floor(there), atom.args[0].sort))
+
+
+def _products(
+    problem: Linear, model: Model, wanted: set[Monomial], enough: Callable[[Iterable[bool]], bool]
+) -> Iterator[Hint]:
+    """Squares, and products of bounds that hold, of whose monomials enough are wanted."""
+    values = {bound: _at(polynomial, model) for bound, polynomial in problem.bounds.items()}
+    by_size = sorted(values, key=lambda bound: len(bound.text))
+    for a, b in combinations_with_replacement(by_size, 2):
+        x, y, p, q = values[a], values[b], problem.bounds[a], problem.bounds[b]
+        if x is None or y is None or (a != b and min(x, y) < 0):
+            continue
+        monomials = (tuple(sorted(m + n, reverse=True)) for m in p for n in q if m and n)
+        if not enough(monomial in wanted for monomial in monomials):
+            continue
+        there = _at(times(p, q), model)
+        if there is None or there < 0 or (there == 0 and min(x, y) > 0):
+            yield from hints.products(a, b)
+            yield from [hints.square(a)] if a == b else []

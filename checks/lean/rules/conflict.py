@@ -1,0 +1,27 @@
+"""The rule ``conflict``: a lower and an upper bound on the same networks that leave no room."""
+
+from checks.lean.expressions import Expr, Unsupported
+from checks.lean.rules.fitting import UPPER_BOUNDS, moved, weakened
+from checks.lean.rules.well_posed import refuted
+from checks.lean.scope import Scope, Shown
+from checks.verifier.kernel.statements import Not, Statement
+from checks.verifier.rules.conflict import Conflict
+
+
+def clash(claim: Shown, lemma: Shown, scope: Scope) -> str:
+    """The proof of False."""
+    lower, upper = (lemma, claim) if claim.says.op in UPPER_BOUNDS else (claim, lemma)
+    if upper.says.op == "AtMostWithin":
+        upper = moved(upper, lower.architecture, scope)
+    if upper.says.op != "AtMost":
+        raise Unsupported(f"a conflict between {claim.says.op} and {lemma.says.op}")
+    lower = moved(weakened(lower, "Attains", scope), upper.architecture, scope)
+    beyond = scope.show(~(lower.amount <= upper.amount))
+    return f"absurd (Attains.le {lower.proof} {upper.proof}) {beyond}"
+
+
+def export(rule: Conflict, statement: Statement, goal: Expr, scope: Scope) -> str:
+    if not isinstance(statement, Not):
+        raise Unsupported("the rule conflict for what is no denial")
+    start, claim = refuted(statement.of, rule.values, scope)
+    return start + clash(claim, scope.cite(rule.lemma), scope)

@@ -1,0 +1,37 @@
+"""The exporter of each rule.
+
+It takes the certificate's proof, the statement, the goal in Lean and the scope, and returns a Lean
+term on one line. If the statement has letters, they and its hypotheses are already in the scope,
+and the goal is its conclusion.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from checks.lean.expressions import Expr
+from checks.lean.rules import (
+    arithmetic,
+    chain,
+    conflict,
+    evaluate,
+    forms,
+    iterate,
+    periodic,
+    separation,
+    specialise,
+    stack,
+)
+from checks.lean.scope import Scope
+
+EXPORTERS: dict[str, Callable[[Any, Any, Expr, Scope], str]] = {
+    "arithmetic": arithmetic.export,
+    "chain": chain.export,
+    "conflict": conflict.export,
+    "evaluate": evaluate.export,
+    "forms": forms.export,
+    "iterate": iterate.export,
+    "periodic": periodic.export,
+    "separation": separation.export,
+    "specialise": specialise.export,
+    "stack": stack.export,
+}
