@@ -91,7 +91,9 @@ def test_a_false_neighbour_is_not_proved(name, field, old, new):
     claim = CLAIMS[name]
     given = getattr(claim, field)
     changed = (
-        new if given == old else re.sub(" *".join(map(re.escape, old.replace(" ", ""))), new, given)
+        new
+        if given == old
+        else re.sub(" *".join(map(re.escape, old.replace(" ", ""))), new, str(given))
     )
     assert changed != given
     assert judge(replace(claim, **{field: changed}), lemmas_for(claim)).statement != "proved"
