@@ -70,7 +70,7 @@ def beside_affinitree(folder, peers):
 
 def joining(folder, _):
     net = networks.convolutional(folder / "net.onnx")
-    plane = [*(f"--through={','.join(point)}" for point in networks.points(3, 144)), "--on=0:0.6"]
+    plane = [*(f"--through={','.join(point)}" for point in networks.points(3, 144)), "--on=0:0.53"]
     yield (
         "776 ReLUs, convolutional, linear / activation",
         partial(command, net, *plane, kind="linear"),
