@@ -53,6 +53,7 @@ def show_images(figure, images):
         beside = AnnotationBbox(
             picture, point, (-30, -30), boxcoords="offset points", pad=0.1, annotation_clip=True
         )
+        beside.set_in_layout(False)
         figure.axes[0].add_artist(beside)
 
 

@@ -56,7 +56,7 @@ def _count_both(partition: Partition) -> RegionCount:
         activation = partition.count_patterns([leaves.patterns for leaves in found])
     except StoppedError:
         return RegionCount(partition.budget.at_least, distinct_maps(found), exact=False)
-    budget = partition.budget.for_phase(f"joining {activation:,} activation regions")
+    budget = partition.budget.for_phase(f"joining activation regions: {activation:,} in all")
     exact = ExactForms(partition.program, partition.domain.chart, budget)
     try:
         labels = linear_labels(found, exact, budget)

@@ -97,10 +97,13 @@ class ExactForms:
     def outputs(self, pattern: int) -> Scaled:
         """The denominator is the same for all patterns."""
         last, columns = len(self.program.steps) - 1, self.program.outputs
-        if not self._goes_forwards:
-            return self._traced_back(last, columns, pattern)
-        forms = self.before_relu(last, pattern)
-        return Scaled(forms.numerators[:, columns], forms.denominator)
+        if self._goes_forwards:
+            forms = self.before_relu(last, pattern)
+            return Scaled(forms.numerators[:, columns], forms.denominator)
+        if (outputs := self._cache.get((pattern,))) is None:
+            outputs = self._traced_back(last, columns, pattern)
+            self._remember((pattern,), outputs)
+        return outputs
 
     def _advance(self, step: Step, before: Scaled) -> Scaled:
         """Nearby regions differ in few values, so the latest sums are updated if that is less."""
