@@ -22,7 +22,7 @@ GIVEN += ["integer(weights)", "b1_1 > w1_1_1", "weights > 0 or biases > 0", "1/w
 INTERVALS = [[0, 1], [-1, 1], [None, 0], [0, None], ["1/2", 3], [None, None]]
 NAMES = ["x", "x", "x", "y", "k", "True", "I", "x ", "\N{FULLWIDTH LATIN SMALL LETTER X}"]
 NUMBERS = [0, 0, 1, 1, -1, -1, 2, -2, 3, "1/2", "-1/2", "-3/2"]
-IDS = [1, True, 1.0, "1", 0, False, "h", "g"]
+IDS = [1, True, 1.0, "1", "h"]
 
 
 class Grammar(Random):

@@ -8,7 +8,6 @@ from forging import by, count, denial
 from forging.grammar import (
     ACTIVATIONS,
     GIVEN,
-    IDS,
     INTERVALS,
     KINDS,
     NAMES,
@@ -18,6 +17,9 @@ from forging.grammar import (
     WHERE,
     Grammar,
 )
+from forging.naive import network
+from graphs.architecture import Architecture
+from theorems.provers.bounds import piece_bound, region_bound
 
 LOWER = ["attains", "attains", "sloped", "crossings", "sawtooth"]
 COUNTS = ["at-most", *LOWER, "universal"]
@@ -70,6 +72,7 @@ class Forger(Grammar):
     def theorem(self):
         """A new theorem, which shares nothing with those that are kept."""
         moves = {self.bound: 3, self.example: 3, self.formula: 2, self.area: 0.4}
+        moves |= {self.tally: 0.4, self.neighbouring: 1.5}
         moves |= {self.specialised: 3, self.stacked: 4, self.conflicting: 2, self.separated: 1}
         moves |= {self.mutated: 6, self.greedy: 3, self.transplanted: 1}
         (move,) = self.choices([*moves], [*moves.values()])
@@ -132,6 +135,34 @@ class Forger(Grammar):
         of = f"{a} + {b}*x" if b else str(a)
         proof = {"polynomials": [[self.choice([a, a, 1, 3]), b]], "below": self.chance(0.3)}
         return by("integral", {"kind": "integral", "of": of, "over": over, "holds": holds}, **proof)
+
+    def tally(self):
+        functions = [["g"], self.choice([["f", "relu", "g"], ["f", "2*g"], ["f", "g", "g"]])]
+        leaves = [
+            "g_breaks",
+            "f_breaks",
+            "g_flat",
+            "f_flat",
+            self.choice(["g", "f_left", "f_roots"]),
+        ]
+        leaf, weights = self.choice(leaves), {"g_breaks": 1, "g_roots": 1, "f_breaks": -1}
+        holds = self.choice([self.condition(leaves, 1), f"{leaf} * {leaf} >= {leaf}"])
+        statement = {"kind": "tally", "functions": functions, "holds": holds}
+        return by("tally", statement, pointwise=[weights] * self.randint(0, 1))
+
+    def neighbouring(self):
+        """The least bound that forms give one architecture, cited for or against a like one."""
+        architecture = self.drawn() if self.chance(0.6) else self.family(closed=True)
+        named = isinstance(architecture, str)
+        free = Architecture.parse(architecture).network() if named else network(architecture)
+        bound = piece_bound(free) if "inputs=2" not in architecture else region_bound(free)[0]
+        lemma = by("forms", count("at-most", architecture, bound))
+        change = self._other_family if named else self._other_graph
+        other = change(architecture) if self.chance(0.8) else architecture
+        if self.chance(0.6):
+            return by("specialise", count("at-most", other, bound), cases=[{"lemma": lemma}])
+        claim = count(self.choice(["attains", "universal"]), other, self.nudged(bound))
+        return by("conflict", denial(claim), lemma=lemma)
 
     def specialised(self):
         lemma, statement = self._cited([*COUNTS, *DISTANCES, "includes"])
@@ -280,10 +311,12 @@ class Forger(Grammar):
                 (node, "kind", ["relu", "linear"]),
                 (node, "layer", [0, 1, 2, None]),
                 (edge, "source", [each["id"] for each in data["nodes"]]),
-                (edge, "source", [each for each in IDS if each == edge.get("source")] or IDS),
             ]
         )
-        holder[key] = self.choice(options)
+        holder[key] = self.choice(options) if self.chance(0.7) else holder.get(key, 0)
+        for edge in data["edges"]:  # the same graph, were ids compared as Python does
+            alike = [each["id"] for each in data["nodes"] if each["id"] == edge["source"]]
+            edge["source"] = self.choice(alike or [edge["source"]])
         return data
 
     def _other_condition(self, text, surroundings):

@@ -58,7 +58,7 @@ NEIGHBOURS = [
     ("lecture.square-lower-bound.enough-nodes", "error", "5760", "11"),
     ("lecture.square-lower-bound.enough-nodes", "where", "N >= L >= 1", "3*N >= L >= 1"),
     ("lecture.square-lower-bound.all-sizes", "error", "5760", "11"),
-    ("links.notation-3.continuous", "holds", "(n + 1) * (b", "(n + 2) * (b"),
+    ("links.notation-3.continuous", "holds", "(n + 1) * ((b", "(n + 2) * ((b"),
     ("links.lemma-3", "holds", "new <= w + 1", "new <= w"),
     ("links.lemma-3", "holds", "zeros == w + 1", "zeros == w"),
     ("links.lemma-3.isolated", "holds", "zeros >= w + 1", "zeros >= w"),
@@ -95,7 +95,7 @@ def test_a_false_neighbour_is_not_proved(name, field, old, new):
         if given == old
         else re.sub(" *".join(map(re.escape, old.replace(" ", ""))), new, str(given))
     )
-    assert changed != given
+    assert str(changed) != str(given)
     assert judge(replace(claim, **{field: changed}), lemmas_for(claim)).statement != "proved"
 
 
