@@ -184,7 +184,7 @@ SMALL = st.integers(-6, 6)
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.dictionaries(SMALL, SMALL, min_size=2), st.sets(SMALL, min_size=3, max_size=3))
-def test_chords_show_slopes_and_kinks(corners, points):
+def test_fact_chords(corners, points):
     f = PiecewiseLinear.through(sorted(corners.items()), left_slope=1, right_slope=-2)
     a, b, c = sorted(points)
     first, second = ((f(right) - f(left)) / (right - left) for left, right in ((a, b), (b, c)))
