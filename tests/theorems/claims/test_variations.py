@@ -18,7 +18,7 @@ TRUE = [
     Attains("leaky", f"{PLAIN},activation=leaky", "(w + 1)**k", "w >= 2"),
     Attains("abs of odd width", f"{PLAIN},activation=abs", "(w + 1)**k", "w % 2 == 1"),
     Attains("hardtanh", "feedforward:w,activation=hardtanh", "2*w + 1"),
-    Attains("maxout", f"{PLAIN},activation=maxout", "(w + 1)**k"),
+    Attains("maxout", f"{PLAIN},activation=maxout,rank=r", "(w + 1)**k", "r >= 2"),
     Attains("odd widths by padding", "linked:w_i,layers=k", "prod(3 * (w_i // 2))", "w_i >= 2"),
     Attains("a block at the head", "feedforward:2,2,w", "6 * (w + 1)", "w >= 2"),
     Attains("a logarithm", "feedforward:2,layers=ceil(log2(p))", "p", "p >= 2"),
@@ -100,8 +100,8 @@ def test_an_inclusion_refutes_no_other_separation(change):
     ("claim", "says"),
     [
         (
-            Attains("it", "feedforward:w,activation=maxout,rank=r", "(r - 1)*w + 1", timeout=0.01),
-            ["stacking a block", "a rank or a chain may be a letter", "More time could help"],
+            Attains("it", "linked:w,layers=k,chain=all", "w**k", timeout=0.01),
+            ["stacking a block", "a chain may be a letter", "More time could help"],
         ),
         (
             AtMost("it", "feedforward:2,layers=k", "5 * 2**k", timeout=0.01),

@@ -12,7 +12,7 @@ from theorems.language.families import varies
 from theorems.language.proofs import Part, Proof, Theorem
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Count, CountKind
-from theorems.language.terms import ONE, Condition, Term, letters_of
+from theorems.language.terms import ONE, Condition, Number, Term, letters_of
 from theorems.language.values import latex, value
 from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, best_block, found_block
 from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
@@ -78,6 +78,8 @@ class _Layers:
         (width,) = layer.widths
         if not (widths := self.scope.values_of(width)):
             return None
+        if layer.rank:  # a higher rank does all that the least does
+            layer = replace(layer, rank=Number(self.scope.values_of(layer.rank)[0]))
         # A formula with cases is hard on the solver as the base of a power.
         repeats = self.scope.family.tail and place in (-1, len(self.scope.family.head))
         exact = varies(width) or (

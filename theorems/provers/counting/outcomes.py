@@ -86,7 +86,7 @@ def how_far(goal: Goal, bounds: Iterable[Bound], trials: Trials) -> list[str]:
         else:
             sentences.append(f"{known}.")
     elif goal.scope.members:
-        sentences.append("No pattern covers all its layers: a rank or a chain may be a letter.")
+        sentences.append("No pattern covers all its layers: the length of a chain may be a letter.")
     if not goal.scope.members:
         sentences.append("No small size meets its condition, so none was tried.")
     for member in trials.open_members()[:1]:

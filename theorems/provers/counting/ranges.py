@@ -67,7 +67,8 @@ class Range:
             try:
                 for formula in self.formulas:
                     value(formula, values)
-                members.append(Member(values, self.family.at(values)))
+                if not (members and is_deep(self.family, values)):
+                    members.append(Member(values, self.family.at(values)))
             except UndefinedError as error:
                 flaws.append(Flaw(values, str(error)))
             except InputError:
@@ -133,6 +134,12 @@ class Range:
     def letters(self) -> list[str]:
         """The letters of its sizes and of its condition."""
         return letters_of(self.where, *self.family.sizes)
+
+
+def is_deep(family: Family, values: Values) -> bool:
+    """Whether a member has so many layers that it is not worth building."""
+    depth = value(family.depth, values)
+    return bool(depth.is_Integer and depth > LARGEST_MEMBER)
 
 
 def candidates(family: Family, where: Condition) -> Iterator[Values]:

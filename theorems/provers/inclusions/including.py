@@ -19,7 +19,7 @@ from theorems.language.values import Values, folded, latex
 from theorems.provers.counting import upper
 from theorems.provers.counting.blocks import searched_bound
 from theorems.provers.counting.goals import Argument, counted_by
-from theorems.provers.counting.ranges import Range
+from theorems.provers.counting.ranges import Range, is_deep
 from theorems.provers.inclusions.knots import computing
 from theorems.provers.inclusions.last_pairs import sums_of_four
 from theorems.provers.inclusions.substitutions import (
@@ -91,7 +91,8 @@ class Including:
         found = []
         for values, inner in self.scope.members:
             with suppress(InputError):
-                found.append(Pair(values, inner, self.stated.into.at(values)))
+                if not is_deep(self.stated.into, values):
+                    found.append(Pair(values, inner, self.stated.into.at(values)))
         return found
 
     @property
