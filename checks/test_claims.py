@@ -8,8 +8,8 @@ import pytest
 
 from checks.audit.claims_file import claim_graph, selected
 from checks.audit.running import audit
+from checks.audit.terminal import entry
 from checks.audit.verdicts import Finding
-from checks.commands.audit import _entry
 from checks.verifier import verify
 
 NAMES = selected(claim_graph(None), [])
@@ -34,7 +34,7 @@ def test_claim(
     record_property("verdict", f"{name}: {finding.statement}, construction {finding.construction}")
     assert not finding.fault, finding.words
     if finding.statement == "undecided":
-        assert "tried" in finding.note.lower(), finding.words
+        assert finding.tried, finding.words
     else:
         shown = verify(finding.certificate).statement
         assert finding.checked in (shown, shown.get("of"))
@@ -44,6 +44,6 @@ def test_claim(
 def test_the_manual_s_table_is_current(findings: dict[str, Finding]) -> None:
     """docs/verdicts.md is what docs/make_verdicts.py would write now."""
     script = runpy.run_path(str(TABLE_SCRIPT))
-    page = script["markdown"]([_entry(findings[name]) for name in NAMES])
+    page = script["markdown"]([entry(findings[name]) for name in NAMES])
     advice = "run: depthsep audit --json | python docs/make_verdicts.py"
     assert script["PAGE"].read_text(encoding="utf-8") == page, advice

@@ -1,4 +1,4 @@
-"""Write the manual's table of verdicts from the audit's JSON.
+"""Write the manual's page of verdicts from the audit's JSON.
 
 depthsep audit --json | python docs/make_verdicts.py
 """
@@ -6,52 +6,72 @@ depthsep audit --json | python docs/make_verdicts.py
 import json
 import re
 import sys
-from collections import Counter
-from itertools import groupby
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from checks.report.outline import CONSTRUCTIONS, STATEMENTS, source_title
+from checks.audit import outline
+from checks.audit.verdicts import Finding
 from graphs.disk import write_atomically
+from theorems.sources.catalogue import SOURCES
 
 PAGE = Path(__file__).with_name("verdicts.md")
 _OPENING = """\
 # Verdicts
 
-What `depthsep audit` finds for each built-in claim: {tally}.
-A verdict is about the statement as it is worded here. For the evidence, the pictures and the notes
-on how each source was read, run `depthsep audit --out report` and open `report/index.html`.
+What `depthsep audit` finds in each text. For each claim's wording, evidence and pictures, run
+`depthsep audit --out report` and open `report/index.html`. [The audit](audit.md) explains the
+verdicts. This page is written by `depthsep audit --json | python docs/make_verdicts.py`."""
+_INDEX = """\
+## Each claim
 
-This page is generated, and `pytest checks/` fails if it is out of date. To write it again:
-
-```sh
-depthsep audit --json | python docs/make_verdicts.py
-```"""
-
-
-def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ("---",) * len(header), *rows))
+A claim is proved unless it is marked. `--only` takes these ids."""
+_WORKS = {work.title: work for work in SOURCES.values()}
 
 
-def _row(claim: dict[str, Any]) -> tuple[str, ...]:
-    verdicts = (claim["statement"], claim["construction"])
-    marked = (v if v in ("proved", "as-printed", "not-given") else f"**{v}**" for v in verdicts)
-    words = re.sub(r"([\\`*_|<\[$~])", r"\\\1", " ".join(claim["claim"].split()))
-    return f"`{claim['id']}`", *marked, words
+def _finding(entry: dict[str, Any]) -> Finding:
+    """All of a finding that is the same in every run."""
+    keys = ("statement", "construction", "title", "origin", "weight", "fix")
+    same = {key: entry[key] for key in keys}
+    return Finding(entry["id"], entry["claim"], "", None, work=_WORKS[entry["source"]], **same)
 
 
-def markdown(claims: list[dict[str, Any]]) -> str:
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_|<\[$~])", r"\\\1", " ".join(text.split()))
+
+
+def _summary(review: outline.Review) -> Iterator[str]:
+    yield f"## {review.work.title}"
+    yield _escaped(f"{review.work.edition} {review.opening}")
+    for key, listed in review.lists.items():
+        items = (
+            f"- **{each.name}.** {_escaped(outline.line(each))}"
+            for each in listed
+        )
+        yield "\n".join([f"### {outline.HEADINGS[key]}", *items])
+    yield review.closing
+
+
+def _row(result: outline.Result) -> str:
+    further = [finding for finding in result.findings if finding.origin != "source"]
+    cells = (", ".join(map(_marked, findings)) for findings in (result.stated, further))
+    return f"| {' | '.join([result.name, *cells])} |"
+
+
+def _marked(finding: Finding) -> str:
+    marks = [finding.statement] if finding.statement != "proved" else []
+    marks += [f"construction {finding.construction}"] if outline.falls_short(finding) else []
+    return f"`{finding.id}` ({', '.join(marks)})" if marks else f"`{finding.id}`"
+
+
+def markdown(entries: list[dict[str, Any]]) -> str:
     """The page. It holds nothing that differs between runs, such as times or paths."""
-    counts = Counter(claim["statement"] for claim in claims)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STATEMENTS if counts[verdict])
-    blocks = [_OPENING.format(tally=tally)]
-    for title, group in groupby(claims, lambda claim: source_title(claim["id"])):
-        header = ("id", "statement", "construction", "claim")
-        blocks += [f"## {title}", _table(header, list(map(_row, group)))]
-    blocks.append("## Key")
-    for name, meanings in (("statement", STATEMENTS), ("construction", CONSTRUCTIONS)):
-        blocks.append(_table((name, "meaning"), list(meanings.items())))
-    return "\n\n".join(blocks) + "\n"
+    reviews = outline.reviews([*map(_finding, entries)])
+    summaries = [block for review in reviews for block in _summary(review)]
+    rules = ["## How the texts were read", *outline.rules_of_reading(reviews)]
+    header = "| result | the text's own claims | readings, corrections and our own |\n| --- | --- | --- |"
+    table = "\n".join([header, *(_row(each) for review in reviews for each in review.results)])
+    return "\n\n".join([_OPENING, *summaries, *rules, _INDEX, table]) + "\n"
 
 
 if __name__ == "__main__":

@@ -26,7 +26,6 @@ class Evidence(NamedTuple):
     proof: Proof
     words: str = ""
     exhibits: tuple[Exhibit, ...] = ()
-    assumes: tuple[str, ...] = ()
     witness: Network | None = None  # a counterexample
 
     @property

@@ -6,7 +6,7 @@ import os
 import runpy
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TypeAlias
@@ -16,6 +16,7 @@ import networkx as nx
 from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from theorems.claim import Claim
+from theorems.work import Work
 
 Source: TypeAlias = Path | Sequence[Claim] | None  # None stands for the built-in claims
 
@@ -27,14 +28,14 @@ def as_source(claims: PathLike | Claim | Sequence[Claim] | None) -> Source:
     return [claims] if isinstance(claims, Claim) else claims
 
 
-def _run(path: Path) -> object:
-    """Run the file as Python runs a script, and return its ``CLAIMS``."""
+def _run(path: Path) -> dict[str, object]:
+    """Run the file as Python runs a script, and return what it defines."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     sys.path.insert(0, str(path.resolve().parent))
     try:
         with redirect_stdout(sys.stderr):
-            return runpy.run_path(str(path)).get("CLAIMS")
+            return runpy.run_path(str(path))
     except SyntaxError as error:
         place = f"{error.filename}, line {error.lineno}" if error.filename else path
         raise InputError(f"{place}: {error.msg}") from None
@@ -45,7 +46,27 @@ def _run(path: Path) -> object:
         raise InputError(f"{path}{lines[-1] if lines else ''}: {kind}{error}") from None
 
 
-def _graph(claims: object) -> nx.DiGraph[str]:
+def _works(sources: object, names: Iterable[str]) -> dict[str, Work]:
+    """The text that each claim comes from, by id, for those whose id starts with a key."""
+    if not isinstance(sources, dict):
+        raise InputError('SOURCES must be a dict, such as {"smith": "Deep networks, version 2"}')
+    works = {}
+    for prefix, given in sources.items():
+        if not isinstance(given, str | Work):
+            raise InputError(f"SOURCES gives {shown(given)} for {shown(prefix)}, and not a title")
+        work = Work(given) if isinstance(given, str) else given
+        if not (own := [name for name in names if _extends(name, str(prefix))]):
+            raise InputError(f"SOURCES names {shown(prefix)}, but no id starts with that")
+        works |= dict.fromkeys(own, work)
+    return works
+
+
+def _extends(name: str, prefix: str) -> bool:
+    """Whether the id equals the prefix, or goes on from it after a dot."""
+    return f"{name}.".casefold().startswith(f"{prefix.rstrip('.')}.".casefold())
+
+
+def _graph(claims: object, sources: object = None) -> nx.DiGraph[str]:
     if not isinstance(claims, list | tuple) or not claims:
         raise InputError("it must define CLAIMS, a list of at least one claim")
     graph: nx.DiGraph[str] = nx.DiGraph()
@@ -61,30 +82,27 @@ def _graph(claims: object) -> nx.DiGraph[str]:
             waiting += claim.rests_on
     graph.add_edges_from((other.id, claim.id) for claim in waiting for other in claim.rests_on)
     graph.graph["listed"] = list(dict.fromkeys(claim.id for claim in claims))
+    graph.graph["works"] = {} if sources is None else _works(sources, graph)
     return graph
 
 
 def claim_graph(source: Source) -> nx.DiGraph[str]:
     """A DAG of ids, each with its ``claim``. An edge runs from a claim to one that rests on it."""
     if source is None:
-        from theorems.sources.catalogue import CLAIMS
+        from theorems.sources.catalogue import CLAIMS, SOURCES
 
-        return _graph(CLAIMS)
+        return _graph(CLAIMS, SOURCES)
     if not isinstance(source, Path):
         return _graph(source)
-    claims = _run(source)
+    defined = _run(source)
     with located(source):
-        return _graph(claims)
+        return _graph(defined.get("CLAIMS"), defined.get("SOURCES"))
 
 
 def selected(graph: nx.DiGraph[str], prefixes: Sequence[str]) -> list[str]:
     """The listed ids that equal one of the prefixes, or go on from it after a dot."""
-
-    def matches(name: str, prefix: str) -> bool:
-        return f"{name}.".casefold().startswith(f"{prefix.rstrip('.')}.".casefold())
-
     listed: list[str] = graph.graph["listed"]
     for prefix in prefixes:
-        if not any(matches(name, prefix) for name in listed):
+        if not any(_extends(name, prefix) for name in listed):
             raise InputError(f"no claim has the id or prefix {shown(prefix)}; one is {listed[0]}")
-    return [name for name in listed if not prefixes or any(matches(name, p) for p in prefixes)]
+    return [name for name in listed if not prefixes or any(_extends(name, p) for p in prefixes)]

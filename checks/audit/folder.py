@@ -43,7 +43,7 @@ class Folder:
         path.mkdir(parents=True, exist_ok=True)
         stems = "|".join(re.escape(stem_of(name)) for name in claim_ids)
         needed = re.compile(
-            rf"index\.html|({stems})(_replay-\d+)?\.json|figures/({stems})_[\d_-]+\.(svg|pdf)",
+            rf"index\.html|summary\.tex|({stems})(_replay-\d+)?\.json|figures/({stems})_[\d_-]+\.(svg|pdf)",
             re.IGNORECASE,
         )
         ours = self._written_before()

@@ -58,7 +58,8 @@ class Audit:
         """A finding for each needed claim, as it is made. A crash or a hang costs one claim."""
         supervisor, cited, waiting = self._supervisor, self._graph.pred, self.needed(names)
         done: dict[str, Finding] = {}
-        total = len(waiting)
+        total, works = len(waiting), self._graph.graph["works"]
+        left_out = {works.get(name) for name in self._graph.graph["listed"] if name not in names}
         while len(done) < total:
             for name in [name for name in waiting if done.keys() >= set(cited[name])]:
                 if supervisor.has_room():
@@ -70,6 +71,8 @@ class Audit:
                 result = _unfinished(self._blank[name], str(result), fault=False)
             elif isinstance(result, BaseException):
                 result = _unfinished(self._blank[name], _named(result), fault=True)
+            result.work = works.get(name)
+            result.others_left_out = result.work in left_out
             done[name] = result
             yield result
 

@@ -16,6 +16,7 @@ from theorems.exhibits import Exhibit
 from theorems.language.encoding import Json, to_json
 from theorems.language.proofs import Recorded, Theorem
 from theorems.language.statements import Statement
+from theorems.work import Work
 
 Lemmas: TypeAlias = Mapping[str, Json]  # the certificate of each proved claim, by id
 
@@ -23,7 +24,7 @@ SHARE_FOR_SEARCH = 0.6  # of a claim's time. The rest is for checking what was f
 
 # The verdict that a verified statement about a claim gives it, strongest first.
 _ABOUT = {"ill-posed": "ill-posed", "not": "refuted", "instances": "instances-only"}
-_SETTLED = ("ill-posed", "refuted", "proved", "conditional")
+_SETTLED = ("ill-posed", "refuted", "proved")
 _VERDICTS = (*_SETTLED, "instances-only")
 
 
@@ -45,7 +46,6 @@ class Finding:
     replay_words: list[str] = field(default_factory=list)
     rests_on: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
-    assumes: list[str] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)
     certificate: Json = None
     witness: Json = None
@@ -58,6 +58,10 @@ class Finding:
     origin: Origin = "source"
     weight: Weight | None = None
     fix: str | None = None
+    work: Work | None = None  # the text that it comes from, if the claims name one
+    others_left_out: bool = False  # whether that text has claims that the audit did not take
+    sentence: str = ""  # what the certificate shows, in the verifier's words
+    lean: str | None = None  # the certificate's theorem, if a Lean run has checked it
 
     @classmethod
     def of(cls, claim: Claim) -> Finding:
@@ -70,10 +74,15 @@ class Finding:
     def record(self, verdict: str, evidence: Evidence, verified: Verified) -> None:
         """Take the verdict that this accepted evidence gives."""
         self.statement, self.words = verdict, evidence.words
-        self.facts, self.assumes = verified.facts, verified.assumes
+        self.facts, self.sentence = verified.facts, verified.sentence()
         self.rests_on = sorted(evidence.theorem.claims_cited())
         self.exhibits, self.witness = list(evidence.exhibits), to_json(evidence.witness)
         self.certificate = _certificate(evidence)
+
+    @property
+    def name(self) -> str:
+        """The source's name for the claim, or else its id."""
+        return self.title or self.id
 
     @property
     def summary(self) -> str:
@@ -85,8 +94,7 @@ class Finding:
 
 def _certificate(evidence: Evidence) -> Json:
     """The certificate as a file would give it back, so that what is checked is what is stored."""
-    assumes = {"assumes": list(evidence.assumes)} if evidence.assumes else {}
-    return json.loads(json.dumps(certificate({**assumes, **evidence.theorem.json()})))
+    return json.loads(json.dumps(certificate(evidence.theorem.json())))
 
 
 def _is_accepted(theorem: Theorem[Statement]) -> bool:
@@ -105,8 +113,8 @@ def _verdict(claimed: Json, verified: Verified) -> str | None:
     """What a verified statement says of the claim. None if it is about something else."""
     shown = verified.statement
     if _same(shown, claimed):
-        return "conditional" if verified.assumes else "proved"
-    if shown["kind"] in _ABOUT and _same(shown["of"], claimed) and not verified.assumes:
+        return "proved"
+    if shown["kind"] in _ABOUT and _same(shown["of"], claimed):
         return _ABOUT[shown["kind"]]
     return None
 
@@ -123,7 +131,7 @@ def _accepted(claimed: Json, proposals: list[Evidence]) -> dict[str, tuple[Evide
             continue
         if verdict := _verdict(claimed, verified):
             accepted[verdict] = evidence, verified
-    if accepted.keys() & {"proved", "conditional"} and accepted.keys() & {"refuted", "ill-posed"}:
+    if "proved" in accepted and accepted.keys() & {"refuted", "ill-posed"}:
         raise ContradictionError("evidence was accepted both for and against the claim")
     return accepted
 

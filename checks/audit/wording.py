@@ -8,7 +8,7 @@ _SYMBOLS |= {"dots": "...", "cdots": "...", "circ": "o", "approx": "~", "pm": "+
 _ARGUMENT = r"\s*(?:\{([^{}]*)\}|(\w))"
 _REWRITES = (
     (r"(?<=\w)(?=\\(?!right)[A-Za-z])|\\[,;: !]", " "),
-    (r"([_^])\{(\d+|[A-Za-z])\}", r"\1\2"),
+    (r"([_^])\{(\d+|[A-Za-z]|\(\w+\))\}", r"\1\2"),
     (r"([_^])\{([^{}]*)\}", r"\1(\2)"),
     (rf"\\(?:mathbb|mathrm|text|operatorname){_ARGUMENT}", r"\1\2"),
     (rf"\\bar{_ARGUMENT}", r"\1\2_bar"),

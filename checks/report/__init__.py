@@ -1,4 +1,4 @@
-"""The audit's report: one page that needs no network and no script, and its figures as files."""
+"""The audit's report: one page that needs no network, with its summary and figures as files."""
 
 from checks.report.page import write_report
 

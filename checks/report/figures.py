@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,20 +12,23 @@ import matplotlib
 from markupsafe import Markup
 
 from checks.audit.wording import plain
+from checks.report.notation import typeset
 from graphs.disk import write_atomically
 from graphs.drawing import pictures
 from graphs.drawing.diagram import network_figure
 from graphs.drawing.pictures import Picture
 from graphs.errors import InputError
+from graphs.functions.pwl import PiecewiseLinear
 from graphs.partition.budget import Budget
 from graphs.partition.domain import Domain
 from graphs.partition.picture import partition_figure
 from graphs.partition.program import Program
 from theorems.exhibits import Diagram, Growth, Plot, Regions
 
-_PANEL = (4.6, 2.9)  # inches: two fit across the page, and one is legible on a phone
-# Labels are never parsed, and a title at a fixed height needs no measuring.
-_SETTINGS: dict[Any, Any] = {"text.parse_math": False, "axes.titley": 1.0, "axes.titlesize": 11}
+_PANEL, _ALONE = (3.3, 2.3), (4.6, 2.8)  # inches, for one of several pictures and for a single one
+_WIDEST_ON_PAPER = 6.5  # inches. A wider picture would print labels of less than 6 points.
+_CLOSEST_MARKS = 50  # Breakpoints that are closer than this part of the axis run into each other.
+_SETTINGS: dict[Any, Any] = {"text.parse_math": False, "axes.titlesize": 10}
 # Each is wider than the last and hollow, so that counts which agree hide none of them.
 _MARKERS: list[dict[str, Any]] = [
     {"marker": "o", "markersize": 4},
@@ -33,7 +36,7 @@ _MARKERS: list[dict[str, Any]] = [
     {"marker": "o", "markersize": 13, "fillstyle": "none", "markeredgewidth": 1.6},
     {"marker": "D", "markersize": 13, "fillstyle": "none"},
 ]
-_LEGEND_CHARACTERS = 80  # across a figure
+_LEGEND_CHARACTERS = 66  # across a figure
 _WIDE_RANGE = 100  # counts that grow by more than this factor get a logarithmic axis
 # The page's stylesheet sets these, so that pictures follow its light and dark themes.
 _THEMED = {
@@ -52,6 +55,11 @@ class Panel(NamedTuple):
     svg: Markup
     inches: float  # its width
     file: str  # relative to the report's folder, without a suffix
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is too wide to be read on paper."""
+        return self.inches > _WIDEST_ON_PAPER
 
 
 class Drawing(NamedTuple):
@@ -83,16 +91,49 @@ def _figures(exhibit: Plot | Diagram | Regions | Growth) -> Iterator[Picture]:
     elif isinstance(exhibit, Growth):
         yield _growth_figure(exhibit)
     elif exhibit.overlaid and len(exhibit.functions) > 1:
-        labelled = {plain(label): function for label, function in exhibit.functions.items()}
-        yield pictures.function_figure(labelled, size=(5.6, 3.4))
+        labelled = {_label(label): function for label, function in exhibit.functions.items()}
+        yield _with_output_named(pictures.function_figure(labelled, size=_ALONE))
     else:
+        size = _PANEL if len(exhibit.functions) > 1 else _ALONE
         for label, function in exhibit.functions.items():
-            title = ": ".join(filter(None, [plain(label), pictures.piece_count(function)]))
-            yield pictures.function_figure(function, title=title, size=_PANEL)
+            parts = dict.fromkeys(filter(None, [_label(label), pictures.piece_count(function)]))
+            draw = _spread_figure if _is_crowded(function) else pictures.function_figure
+            yield _with_output_named(draw(function, title=": ".join(parts), size=size))
+
+
+def _label(text: str) -> str:
+    return plain(typeset(text))
+
+
+def _with_output_named(figure: Picture) -> Picture:
+    figure.axes[0].set_ylabel("output", color=pictures.INK)
+    return figure
+
+
+def _is_crowded(function: PiecewiseLinear) -> bool:
+    points = function.breakpoints
+    return any(_CLOSEST_MARKS * (b - a) < points[-1] - points[0] for a, b in pairwise(points))
+
+
+def _spread_figure(function: PiecewiseLinear, *, title: str, size: tuple[float, float]) -> Picture:
+    """The function with its breakpoints evenly spaced, so that each piece can be seen."""
+    points, (low, high) = function.breakpoints, function.domain
+    first = 2 * points[0] - points[1] if low is None else low
+    last = 2 * points[-1] - points[-2] if high is None else high
+    heights = [float(function(x)) for x in (first, *points, last)]
+    figure = pictures.new_figure(*size)
+    axes = figure.subplots()
+    marker = "o" if function.pieces <= _CLOSEST_MARKS else ""
+    marks: dict[str, Any] = {"markevery": slice(1, -1), "markersize": 3, "markerfacecolor": "white"}
+    axes.plot(heights, color=pictures.BLUE, linewidth=1.1, marker=marker, **marks)
+    axes.locator_params("x", integer=True)
+    axes.set_title(title, loc="left", color=pictures.INK)
+    pictures.style_axes(axes, "breakpoints, evenly spaced")
+    return figure
 
 
 def _growth_figure(growth: Growth) -> Picture:
-    figure = pictures.new_figure(5.6, 3.4)
+    figure = pictures.new_figure(*_ALONE)
     axes = figure.subplots()
     styles = zip(cycle(pictures.STYLES), cycle(_MARKERS))
     for (label, series), ((colour, dashes), marker) in zip(
@@ -111,6 +152,7 @@ def _growth_figure(growth: Growth) -> Picture:
         axes.locator_params("y", integer=True)
     axes.locator_params("x", integer=True)
     pictures.style_axes(axes, plain(growth.letter))
+    axes.set_ylabel("pieces", color=pictures.INK)
     columns = max(1, _LEGEND_CHARACTERS // (max(map(len, growth.series), default=0) + 6))
     figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
     return figure

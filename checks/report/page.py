@@ -1,43 +1,69 @@
-"""Findings into ``index.html``."""
+"""Findings into ``index.html`` and ``summary.tex``."""
 
 from __future__ import annotations
 
-import json
+import base64
+import hashlib
 import os
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
+from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jinja2
+from markupsafe import Markup
 
-from checks.report import outline, prose
-from checks.report.excerpt import excerpt
+from checks.audit import outline
+from checks.audit.verdicts import Finding
+from checks.audit.wording import plain
+from checks.report import latex, notation, prose
 from checks.report.figures import Drawing, drawn
 from checks.verifier.kernel.facts import Fact
 from graphs.disk import write_atomically
-from theorems.exhibits import Table
+from theorems.exhibits import Diagram, Table
 
-if TYPE_CHECKING:
-    from checks.audit.verdicts import Finding
-
-_LONGEST_STATEMENT = 6_000  # characters shown; a statement may hold a whole network
+_MOST_UNFOLDED = 6  # claims in a report that shows all its evidence at once
+_MOST_WRITTEN_NODES = 30
 
 
 class Attachments(NamedTuple):
     """What a claim's section shows beyond the finding itself."""
 
     exhibits: list[Drawing | Table]
-    files: list[str]  # the certificates, relative to the report's folder and quoted for a shell
-    checked: str
+    files: list[str]  # the certificates, relative to the report's folder
     latex: str
 
 
 def write_report(findings: list[Finding], folder: Path) -> None:
-    """Write ``index.html`` into the folder, and each picture as a file under ``figures``."""
-    known = {finding.id for finding in findings}
+    """Write the page and the summary into the folder, and each picture under ``figures``."""
+    titles, reviews = {each.id: each.name for each in findings}, outline.reviews(findings)
+    script = (resources.files("checks.report") / "templates" / "filter.js").read_text("utf-8")
+    trusted = {name for finding in findings for name in finding.facts}
+    attachments = {
+        finding.id: _attachments(finding, number, folder, titles)
+        for number, finding in enumerate(findings, 1)
+    }
+    page = _template(titles).render(
+        outline=outline,
+        reviews=reviews,
+        total=len(findings),
+        unfolded=len(findings) <= _MOST_UNFOLDED,
+        counts=Counter(tag for finding in findings for tag in _tags(finding)),
+        attachments=attachments,
+        facts={fact.label: fact.value for fact in Fact if fact.label in trusted},
+        version=version("depthsep"),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    write_atomically(folder / "index.html", page.encode(errors="replace"))
+    write_atomically(folder / "summary.tex", latex.summary(reviews, titles).encode(errors="replace"))
+
+
+def _template(titles: prose.Titles) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("checks.report"),
         autoescape=True,
@@ -45,35 +71,40 @@ def write_report(findings: list[Finding], folder: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["anchor"] = prose.anchor
-    templates.filters["link"] = partial(prose.link, known=known)
-    templates.filters["prose"] = partial(prose.as_html, known=known)
-    templates.filters["variants"] = partial(outline.variants, findings=findings)
-    templates.filters["longest"] = partial(max, key=len, default="")
-    trusted = {name for finding in findings for name in finding.facts}
-    page = templates.get_template("page.html").render(
-        total=len(findings),
-        statements=outline.STATEMENTS,
-        constructions=outline.CONSTRUCTIONS,
-        counts=Counter(v for f in findings for v in (f.statement, f.construction)),
-        concerns=outline.by_concern(findings),
-        sources=outline.by_source(findings),
-        attachments={f.id: _attachments(f, n, folder) for n, f in enumerate(findings, 1)},
-        facts={fact.label: fact.value for fact in Fact if fact.label in trusted},
-        version=version("depthsep"),
-    )
-    write_atomically(folder / "index.html", page.encode(errors="replace"))
+    templates.filters |= {
+        "anchor": prose.anchor,
+        "link": partial(prose.link, titles=titles),
+        "prose": partial(prose.as_html, titles=titles),
+        "heading": prose.as_html,
+        "plain": plain,
+        "quoted": shlex.quote,
+        "tags": _tags,
+    }
+    return templates.get_template("page.html")
 
 
-def _attachments(finding: Finding, number: int, folder: Path) -> Attachments:
+def _tags(finding: Finding) -> list[str]:
+    """What the page's filter can select the claim by."""
+    tags = [finding.origin, outline.concern(finding), finding.statement, finding.construction]
+    return [*filter(None, tags), *(["lean"] if finding.lean else [])]
+
+
+def _attachments(finding: Finding, number: int, folder: Path, titles: prose.Titles) -> Attachments:
     files = [Path(os.path.relpath(path, folder)).as_posix() for path in finding.paths]
     # Pictures are named after the certificate, whose name is safe and belongs to this claim alone.
     stem = Path(files[0]).stem if files else f"_{number}"
-    exhibits = [
-        exhibit if isinstance(exhibit, Table) else drawn(exhibit, folder, f"{stem}_{place}")
-        for place, exhibit in enumerate(finding.exhibits, 1)
-    ]
-    checked = json.dumps(finding.checked, indent=2, ensure_ascii=False)
-    if len(checked) > _LONGEST_STATEMENT:
-        checked = checked[:_LONGEST_STATEMENT] + "\n… (cut short here; a certificate holds it all)"
-    return Attachments(exhibits, list(map(shlex.quote, files)), checked, excerpt(finding, exhibits))
+    exhibits = [*_exhibits(finding, folder, stem)]
+    return Attachments(exhibits, files, latex.excerpt(finding, exhibits, titles))
+
+
+def _exhibits(finding: Finding, folder: Path, stem: str) -> Iterator[Drawing | Table]:
+    """A network whose picture is too wide for paper is written out as well."""
+    for place, exhibit in enumerate(finding.exhibits, 1):
+        if isinstance(exhibit, Table):
+            yield exhibit
+            continue
+        yield (drawing := drawn(exhibit, folder, f"{stem}_{place}"))
+        if isinstance(exhibit, Diagram) and any(panel.is_wide for panel in drawing.panels):
+            network = exhibit.network
+            if len(network.nodes) <= _MOST_WRITTEN_NODES and not network.free_parameters():
+                yield notation.formulas(network, f"{exhibit.caption}, node by node")

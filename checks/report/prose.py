@@ -1,13 +1,22 @@
-"""Text with mathematics between dollar signs, as HTML and as LaTeX."""
+"""Text with mathematics between dollar signs, as HTML and as LaTeX.
+
+Where it has the id of a claim in the report, the reader sees that claim's title.
+"""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TypeAlias
 from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
 from checks.report.mathml import mathml
+from checks.report.notation import typeset
 
+Titles: TypeAlias = Mapping[str, str]  # by id
+
+_NO_TITLES: Titles = MappingProxyType({})
 _FORMULA = re.compile(r"\$([^$]+)\$")
 _WORD = re.compile(r"(\w+(?:[.-]\w+)+)")  # with a dot or a hyphen, so no ordinary word is an id
 _LATEX_ESCAPES = str.maketrans(
@@ -22,36 +31,36 @@ def anchor(claim: str) -> str:
     return "claim-" + quote(claim, safe="", errors="backslashreplace")
 
 
-def link(claim: str, known: Collection[str]) -> Markup:
-    """A claim's id, which leads to its section if the page has one."""
-    if claim not in known:
+def link(claim: str, titles: Titles) -> Markup:
+    """A claim's title, which leads to its section. If the page has none, the id."""
+    if claim not in titles:
         return escape(claim)
-    return Markup('<a class="id" href="#{}">{}</a>').format(anchor(claim), claim)
+    return Markup('<a href="#{}">{}</a>').format(anchor(claim), as_html(titles[claim]))
 
 
-def as_html(text: str, known: Collection[str]) -> Markup:
-    """Escaped text, with its formulas typeset and the ids of known claims linked."""
+def as_html(text: str, titles: Titles = _NO_TITLES) -> Markup:
+    """Escaped text, with its formulas typeset and the claims that it names linked."""
     parts: list[str] = []
-    for place, part in enumerate(_FORMULA.split(str(text))):
+    for place, part in enumerate(_FORMULA.split(typeset(str(text)))):
         if place % 2:
             parts.append(mathml(part) or Markup("<code>${}$</code>").format(part))
         else:
-            parts += [
-                link(word, known) if n % 2 else word for n, word in enumerate(_WORD.split(part))
-            ]
+            words = enumerate(_WORD.split(part))
+            parts += [link(word, titles) if n % 2 else word for n, word in words]
     return Markup().join(parts)
 
 
-def as_latex(text: str) -> str:
-    """LaTeX source. Sound formulas stay as they are, and the rest is escaped."""
-    return "".join(
-        (f"${part}$" if mathml(part) else latex_escaped(f"${part}$"))
-        if place % 2
-        else latex_escaped(part)
-        for place, part in enumerate(_FORMULA.split(str(text)))
-    )
+def as_latex(text: str, titles: Titles = _NO_TITLES) -> str:
+    """LaTeX source on one line. Sound formulas stay as they are, and the rest is escaped."""
+    parts = []
+    for place, part in enumerate(_FORMULA.split(typeset(" ".join(str(text).split())))):
+        if place % 2:
+            parts.append(f"${part}$" if mathml(part) else _escaped(f"${part}$"))
+        else:
+            for n, word in enumerate(_WORD.split(part)):
+                parts.append(as_latex(titles[word]) if n % 2 and word in titles else _escaped(word))
+    return re.sub(r'"([^"$]*)"', r"``\1''", "".join(parts))
 
 
-def latex_escaped(text: str) -> str:
-    """LaTeX source that prints the text as it is."""
+def _escaped(text: str) -> str:
     return text.translate(_LATEX_ESCAPES)

@@ -183,11 +183,10 @@ class CountClaim(Claim):
         """Proofs for all sizes, as a round of evidence."""
         scope, claimed = self.scope, self.statement()
         assert scope
-        assumes = () if scope.family.inputs == ONE else ("Zaslavsky's theorem",)
         doubt = "" if scope.members else " No small size meets the condition: check that some does."
         growth = partial(pictures.growth, scope, scope.family.with_powers(claimed.pieces), [])
         return [
-            Evidence(claimed, proof, words + doubt, exhibits + growth(), assumes)
+            Evidence(claimed, proof, words + doubt, exhibits + growth())
             for proof, words, exhibits in arguments
         ]
 

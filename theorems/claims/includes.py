@@ -14,6 +14,7 @@ from theorems.language.proofs import BySolver
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Inclusion, Statement, Universality
 from theorems.language.terms import ONE, TRUE, Condition, Letter, Term, letters_of
+from theorems.language.values import latex
 from theorems.provers.counting.goals import Argument
 from theorems.provers.counting.outcomes import ill_posed
 from theorems.provers.counting.ranges import Range
@@ -62,8 +63,10 @@ class Universal(Claim):
 
     def words(self) -> str:
         domain = "the line" if self.line else "a bounded interval"
-        default = f"{self.architecture} computes any function of {self.pieces} pieces on {domain}."
-        return self.text or default
+        stated = self.statement()
+        functions = f"any function of ${latex(stated.pieces)}$ pieces on {domain}"
+        when = "" if self.where is None else f", whenever ${latex(stated.where)}$"
+        return self.text or f"{stated.architecture} computes {functions}{when}."
 
     def evidence(self, inquiry: Inquiry) -> Rounds:
         stated, inquiry = self.statement(), inquiry.within(self.timeout)
@@ -125,9 +128,18 @@ class Includes(Claim):
         return Inclusion(inner, outer, where, when, pairs, repeat)
 
     def words(self) -> str:
-        given = {"where": self.where, "when": self.when, "pairs": self.pairs, "repeat": self.repeat}
-        extra = "".join(f"; {key}: {value}" for key, value in given.items() if value is not None)
-        return self.text or f"Every function of {self.architecture} is one of {self.into}{extra}."
+        stated = self.statement()
+        clauses = {
+            ", with ${}$ pairs linked": stated.pairs,
+            ", with each layer taken ${}$ times": stated.repeat,
+            ", if the first neurons have ${}$": stated.when,
+            ", whenever ${}$": None if stated.where == TRUE else stated.where,
+        }
+        extra = "".join(
+            words.format(latex(part)) for words, part in clauses.items() if part is not None
+        )
+        main = f"Every function of {stated.architecture} is one of {stated.into}"
+        return self.text or f"{main}{extra}."
 
     def replays(self) -> list[Evidence]:
         return [Evidence(each.statement(), BySolver(), each.words()) for each in self.printed]

@@ -32,6 +32,7 @@ from theorems.language.values import (
     Values,
     each_layer,
     folded,
+    latex,
     value,
 )
 
@@ -266,7 +267,8 @@ def _size(text: str) -> Term:
 def _whole(size: Term, values: Values) -> int:
     number = value(size, values)
     if not number.is_Integer or number < 1:
-        raise UndefinedError(f"the size {size} is {number}, not a whole number from 1 up")
+        name = f"${latex(size)}$" if size.letters() else size  # with letters, it goes into a report
+        raise UndefinedError(f"the size {name} is {number}, not a whole number from 1 up")
     if number > MAX_NEURONS:
         raise TooLargeError(f"the size {size} is past the limit of {MAX_NEURONS:,} neurons")
     return int(number)

@@ -19,10 +19,27 @@ def _maximum(name: str, kind: str, layers: int, pieces: int) -> tuple[Claim, Cla
     """The two halves of an exact maximum at width 2."""
     architecture, words = f"{kind}:2,layers={layers}", f"{layers} {kind} layers of width 2"
     bounded, reached = f"{words} have at most {pieces} pieces.", f"{words} reach {pieces} pieces."
-    return (
-        AtMost(name, architecture, pieces, text=bounded, by=_from_records, timeout=200),
-        Attains(f"{name}.reached", architecture, pieces, text=reached, by=_from_records),
+    title = f"The maximum of {layers} {kind} layers"
+    upper = AtMost(
+        name,
+        architecture,
+        pieces,
+        text=bounded,
+        by=_from_records,
+        timeout=200,
+        title=title,
+        origin="ours",
     )
+    lower = Attains(
+        f"{name}.reached",
+        architecture,
+        pieces,
+        text=reached,
+        by=_from_records,
+        title=f"{title} (reached)",
+        origin="ours",
+    )
+    return upper, lower
 
 
 _TWO = _maximum("growth.plain-2-layers", "feedforward", 2, 7)
@@ -40,6 +57,8 @@ CLAIMS: list[Claim] = [
         rests_on=(_TWO[0], _THREE[0], _FOUR[0]),
         text=r"$k$ feedforward layers of width 2 have at most $\frac{7}{6} \cdot 45^{k/4}$ pieces. "
         r"The base is 2.590, where proposition 3 has $\sqrt{7} = 2.646$.",
+        title="Feedforward growth, from above",
+        origin="ours",
     ),
     Attains(
         "growth.plain-lower",
@@ -47,6 +66,8 @@ CLAIMS: list[Claim] = [
         "sqrt(6)**k",
         text=r"$k$ feedforward layers of width 2 reach $\sqrt{6}^k$ pieces. The base is 2.449, "
         "where the tent map has 2.",
+        title="Feedforward growth, from below",
+        origin="ours",
     ),
     AtMost(
         "growth.plain-plateau",
@@ -56,6 +77,8 @@ CLAIMS: list[Claim] = [
         rests_on=(_TWO[0], _THREE[0], _FOUR[1]),
         text=r"$k \ge 2$ feedforward layers of width 2 have at most $3 \cdot 2^k - 5$ pieces.",
         note="No source claims this. It is the plateau at which a plain random search stays.",
+        title="The plateau of a random search",
+        origin="ours",
     ),
     *_maximum("growth.linked-4-layers", "linked", 4, 100),
     AtMost(
@@ -64,6 +87,8 @@ CLAIMS: list[Claim] = [
         "(3**(k + 1) - 1) / 2",
         text="$k$ linked layers of width 2 have at most $(3^{k+1} - 1)/2$ pieces, where theorem 6 "
         "allows $4^k$.",
+        title="Linked growth, from above",
+        origin="ours",
     ),
     Attains(
         "growth.linked-lower",
@@ -71,6 +96,8 @@ CLAIMS: list[Claim] = [
         "3**k",
         text="$k$ linked layers of width 2 reach $3^k$ pieces.",
         note="With growth.linked-upper, their growth rate is exactly 3.",
+        title="Linked growth, from below",
+        origin="ours",
     ),
     Attains(
         "growth.linked-width-4",
@@ -78,5 +105,7 @@ CLAIMS: list[Claim] = [
         "sqrt(38)**k",
         text=r"$k$ pair-linked layers of width 4 reach $\sqrt{38}^k$ pieces. The base is 6.164, "
         "where proposition 2 has 6.",
+        title="Linked growth at width 4",
+        origin="ours",
     ),
 ]

@@ -1,6 +1,7 @@
 """What all commands share: exit statuses, common options, and how an answer is printed."""
 
 import json
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,8 +33,13 @@ def answer(
 
 
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[str], None]]:
-    """Gives a function to call after each step. Without a terminal, its text is printed instead."""
+def progress_bar(
+    title: str, total: int, most_lines: float = math.inf
+) -> Iterator[Callable[[str], None]]:
+    """Gives a function to call after each step.
+
+    Without a terminal its text is printed instead, at even steps and at most ``most_lines`` times.
+    """
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -43,11 +49,12 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[str], None]]:
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task("", total=total)
+        task, stride = bar.add_task("", total=total), max(1, math.ceil(total / most_lines))
 
         def advance(text: str) -> None:
             bar.update(task, advance=1, description=escape(text))
-            if text and not console.is_terminal:
-                print(f"[{bar.tasks[0].completed:.0f}/{total}] {text}", file=sys.stderr)
+            done = round(bar.tasks[0].completed)
+            if text and not console.is_terminal and done % stride == 0:
+                print(f"[{done}/{total}] {text}", file=sys.stderr)
 
         yield advance

@@ -20,10 +20,10 @@ from theorems.provers.case_trees.shape import Shape
 MAX_WIDTH = 2
 HEADER = (
     "Kinks of layer 1, from the left",
-    "Pieces",
-    "Not constant",
-    "Crossings",
-    "At most",
+    "$p$",
+    "Live",
+    "$c$",
+    "Pieces at most",
     "Why",
 )
 
@@ -73,6 +73,8 @@ def case_table(network: Network, proof: Any) -> Table | None:
         rows.append((_kinks(shape, case), *map(str, (len(live), sum(live), crossings)), total, why))
     caption = (
         "The cases of the first layer, up to symmetry. Generic parameters reach the most pieces, "
-        "so kinks do not coincide. Each crossing in the second layer adds one piece at most."
+        "so kinks do not coincide. The first layer makes $p$ pieces, and the live ones are those "
+        "on which it is not constant. A sum in the second layer changes sign at most $c$ times, "
+        "and each change adds one piece at most."
     )
     return Table(caption, HEADER, rows)

@@ -20,6 +20,7 @@ from theorems.language.values import values_text
 from theorems.provers.counting.ranges import Member
 
 MOST_DRAWN_PIECES, CLEAREST_PIECES = 400, 24
+MOST_LISTED_CHANGES = 16
 
 
 def _new_breakpoints(network: Network) -> Iterator[tuple[int, str, list[mpq]]]:
@@ -38,8 +39,8 @@ def _new_breakpoints(network: Network) -> Iterator[tuple[int, str, list[mpq]]]:
 
 
 def _first_few(points: list[mpq]) -> str:
-    listed = ", ".join(map(str, points[:6]))
-    return f"{listed}, ..." if points[6:] else listed
+    listed = [f"${point}$" for point in points[:6]]
+    return ", ".join([*listed, r"$\ldots$"] if points[6:] else listed)
 
 
 def diagnosis(network: Network) -> tuple[str, Table]:
@@ -58,12 +59,34 @@ def diagnosis(network: Network) -> tuple[str, Table]:
         remarks.append(f"{', '.join(idle[:4])} {'add' if idle[1:] else 'adds'} no breakpoint")
     for layer, group in groupby(neurons, lambda neuron: neuron[0]):
         added = " + ".join(str(len(points)) for *_, points in group)
-        remarks.append(f"the neurons of layer {layer} add {added} breakpoints")
+        remarks.append(f"the neurons of layer {layer} add ${added}$ breakpoints")
     if lost := sorted(set(owners) - set(output_function(network).breakpoints)):
         remarks.append(f"the output loses {len(lost)} of them, first at $x = {lost[0]}$")
     rows = [(name, str(len(points)), _first_few(points)) for _, name, points in neurons]
-    table = Table("Where the printed neurons switch", ("neuron", "new breakpoints", "at x ="), rows)
+    table = Table("Where the printed neurons switch", ("neuron", "new breakpoints", "at $x$"), rows)
     return "; ".join(remarks), table
+
+
+def _constants(network: Network) -> dict[str, object]:
+    """Each weight and bias, under a name for the reader."""
+    named: dict[str, object] = {}
+    for node in network.nodes:
+        name = "the output" if node.kind == "output" else node.id
+        for source, weight in zip(node.sources, node.weights, strict=True):
+            named[f"weight of {network.nodes[source].id} in {name}"] = weight
+        named[f"bias of {name}"] = node.bias
+    return named
+
+
+def changes(printed: Network, repaired: Network) -> Table:
+    """The constants in which a repair differs from the printed network."""
+    old, new = _constants(printed), _constants(repaired)
+    pairs = {name: (old.get(name, 0), new.get(name, 0)) for name in old | new}
+    rows = [(name, f"${was}$", f"${now}$") for name, (was, now) in pairs.items() if was != now]
+    caption = f"What the repair changes: {len(rows)} of the network's constants"
+    if len(rows) > MOST_LISTED_CHANGES:
+        caption += f", of which these are the first {MOST_LISTED_CHANGES}"
+    return Table(caption, ("constant", "printed", "repaired"), rows[:MOST_LISTED_CHANGES])
 
 
 class Attempt(NamedTuple):
@@ -99,6 +122,8 @@ def _replay(attempt: Attempt, *, explain: bool) -> list[Evidence]:
         repairs = [Evidence(_builds(attempt, repaired, functions["repaired"].pieces), Recount())]
     if explain and max(function.pieces for function in functions.values()) <= MOST_DRAWN_PIECES:
         exhibits.insert(0, Plot(f"The construction for {member.architecture}", functions))
+    if explain and repairs and repaired:
+        exhibits.insert(0, changes(printed, repaired))
     statement = _builds(attempt, printed, count)
     return [Evidence(statement, Recount(), words + ".", tuple(exhibits)), *repairs]
 

@@ -44,6 +44,7 @@ PIECE_RULES = Tally(
     argument=r"The slopes on both sides of any one point show that $f + g$ bends only where $f$ or "
     r"$g$ does, and $f \circ g$ only where $g$ does or meets a breakpoint of $f$. Each piece of "
     "$g$ meets each breakpoint once at most. Adding over all points gives the five rules.",
+    title="Lemma 5.2",
 )
 
 WIDTHS = AtMost(
@@ -53,6 +54,8 @@ WIDTHS = AtMost(
     text=r"A network with hidden layers of widths $w_1, \dots, w_k$ has at most "
     r"$\prod_i (w_i + 1)$ pieces.",
     note="This is sharper than the lemma, and the lecture's bounds are derived from it.",
+    title="Lemma 5.1 (a sharper bound)",
+    origin="ours",
 )
 
 ANY_BUDGET = BudgetAtMost(
@@ -65,6 +68,8 @@ ANY_BUDGET = BudgetAtMost(
     note=COUNTING,
     argument="An absent layer has width 0. The $L$ factors $w_i + 1$ have a mean of at most "
     "$1 + N/L$, and a product is at most the power of its mean.",
+    title="Lemma 5.1 (for any number of nodes)",
+    origin="ours",
 )
 
 MEAN_WIDTH = BudgetAtMost(
@@ -79,6 +84,7 @@ MEAN_WIDTH = BudgetAtMost(
     text=r"A network with $L$ layers of mean width $\bar m$ has at most $2^L \bar m^L$ pieces.",
     note=r"With $N$ nodes in all, $\bar m = N/L$, and $N \ge L$ as no layer is empty. " + COUNTING,
     argument=r"The product of the $m_j + 1$ is at most $(\bar m + 1)^L$, and $\bar m \ge 1$.",
+    title="Lemma 5.1",
 )
 
 ONE_NODE = AtMost(
@@ -88,6 +94,7 @@ ONE_NODE = AtMost(
     text=r"A node of layer $i$ has at most $2^i \prod_{j < i} m_j$ pieces.",
     note=r"The node is the output of a network whose last layer has the width $m_i = 1$. The "
     "certificate is for any last width.",
+    title="Lemma 5.1 (one node)",
 )
 
 CLAIMS = [PIECE_RULES, MEAN_WIDTH, ONE_NODE, WIDTHS, ANY_BUDGET]

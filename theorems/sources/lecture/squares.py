@@ -41,6 +41,7 @@ THREE_SQUARES = Holds(
     "x*y == ((x + y)**2 - x**2 - y**2) / 2",
     reals="x y",
     text=r"A product is made of three squares: $xy = \frac12 ((x + y)^2 - x^2 - y^2)$.",
+    title="The product",
 )
 
 _INTEGRAL = r"$x^2 = \int_0^\infty 2\sigma(x - b)\,db$"
@@ -58,6 +59,8 @@ RELU_INTEGRAL = Integral(
     note="Our copy puts no condition on $x$. The lecture uses the formula on $[0, 1]$ only, where "
     "it is true.",
     argument="At $x = -1$ the integrand is 0 throughout, and $x^2$ is 1.",
+    title="The integral of ReLUs (on the whole line)",
+    origin="reading",
 )
 
 RELU_INTEGRAL_FROM_ZERO = replace(
@@ -68,6 +71,8 @@ RELU_INTEGRAL_FROM_ZERO = replace(
     text=rf"{_INTEGRAL} for $x \ge 0$.",
     note="",
     argument="The integrand is $2(x - b)$ up to $b = x$, and 0 from there on.",
+    title="The integral of ReLUs",
+    origin="source",
 )
 
 _GAP = "h == x**2 + t*(1 - t) / 4**i"
@@ -110,6 +115,10 @@ INTERPOLANT = Recurrence(
     argument=r"By induction on $i$: with $t = \Delta^i(x)$, $h_i(x) - x^2 = t(1 - t)/4^i$. Three "
     "neurons of a layer make the next $t$, and the fourth carries $h_i$ on.",
     exhibits=_square_pictures,
+    title="Claim 1",
+    weight="slip",
+    fix=r"In the first sum for $h_i$, write $\Delta^j/4^j$ for $\Delta^i/4^i$, and let $j$ "
+    "run up to $i$.",
 )
 
 NEW_POINTS = Holds(
@@ -121,6 +130,7 @@ NEW_POINTS = Holds(
     note="The lecture's identity is checked, in which $h_i$ is $x^2$ at such a point and "
     "$h_{i-1}$ the mean of the two neighbouring squares. Our copy prints $-1/4i$, which is read as "
     "a lost superscript.",
+    title="Claim 1 (one step)",
 )
 
 SQUARE_ERROR = replace(
@@ -136,6 +146,9 @@ SQUARE_ERROR = replace(
     argument=r"By induction on $i$, $h_i(x) - x^2 = t(1 - t)/4^i$ with $t = \Delta^i(x)$ in "
     r"$[0, 1]$, and $t(1 - t) \le 1/4$.",
     exhibits=_square_errors,
+    title="Claim 2",
+    weight=None,
+    fix=None,
 )
 
 SQUARE_ERROR_REACHED = replace(
@@ -152,6 +165,8 @@ SQUARE_ERROR_REACHED = replace(
     text=r"$h_i(x) - x^2 = 4^{-i-1}$ at the midpoint of every interval of the grid.",
     argument=r"There $t = \Delta^i(x)$ is $1/2$, and $h_i(x) - x^2 = t(1 - t)/4^i$.",
     exhibits=tuple,
+    title="Claim 2 (the bound is reached)",
+    origin="ours",
 )
 
 
@@ -187,6 +202,8 @@ PRODUCT_ERROR = Recurrence(
     note="The lecture only says that squares give products. The sum is halved, so that all three "
     "squares are taken on $[0, 1]$.",
     argument="By induction on $i$, the error is the same mix of the three errors $t(1 - t)/4^i$.",
+    title="The product (a network for it)",
+    origin="ours",
 )
 
 LINE_FIT = Integral(
@@ -199,6 +216,7 @@ LINE_FIT = Integral(
     text=r"$\min_{c,d} \int_a^b (x^2 - (cx + d))^2\,dx = (b - a)^5/180$ for $a \le b$.",
     argument="The integral is that much, plus two squares. They vanish at $c = a + b$ and "
     "$d = -(a^2 + 4ab + b^2)/6$.",
+    title="The best line",
 )
 
 _LOWER_BOUND = (
@@ -216,8 +234,11 @@ LOWER_BOUND = CannotApproximate(
     rests_on=(ANY_BUDGET,),
     text=_LOWER_BOUND % ("2N/L", ""),
     note='"At most $L$ layers" lets $L$ exceed $N$, and the bound then grows without limit. The '
-    r"lecture evidently has $N \ge L$ in mind, as in lemma 5.1, and there it is true: see "
-    "lecture.square-lower-bound.enough-nodes. Only hidden layers and their ReLUs are counted.",
+    r"lecture evidently has $N \ge L$ in mind, as in lemma 5.1, and there it is true. "
+    "Only hidden layers and their ReLUs are counted.",
+    title="Claim 3",
+    weight="minor",
+    fix=r"Ask for $N \ge L$, or write $1 + N/L$ for $2N/L$.",
 )
 
 LOWER_BOUND_WITH_OUTPUT = replace(
@@ -227,6 +248,10 @@ LOWER_BOUND_WITH_OUTPUT = replace(
     where="L >= 2 and N >= 2",
     text=_LOWER_BOUND % ("2N/L", ", if the output counts as one node and one layer"),
     note=r"This covers fewer networks. It too fails only because it does not ask for $N \ge L$.",
+    title="Claim 3 (with the output counted)",
+    origin="reading",
+    weight=None,
+    fix=None,
 )
 
 LOWER_BOUND_FOR_ALL_SIZES = replace(
@@ -237,6 +262,10 @@ LOWER_BOUND_FOR_ALL_SIZES = replace(
     note=COUNTING,
     argument=r"$g$ has $p \le (1 + N/L)^L$ pieces, and one of length $h$ adds at least $h^5/180$. "
     r"The sum is least for pieces of one length, and is then $1/(180 p^4)$.",
+    title="Claim 3 (for all sizes)",
+    origin="correction",
+    weight=None,
+    fix=None,
 )
 
 LOWER_BOUND_WITH_ENOUGH_NODES = replace(
@@ -248,6 +277,7 @@ LOWER_BOUND_WITH_ENOUGH_NODES = replace(
     text=_LOWER_BOUND % ("2N/L", r", if $N \ge L$"),
     note="The condition is met whenever the network really has $L$ layers. " + COUNTING,
     argument=LOWER_BOUND_FOR_ALL_SIZES.argument + r" And $1 + N/L \le 2N/L$.",
+    title="Claim 3 (with enough nodes)",
 )
 
 CLAIMS = [

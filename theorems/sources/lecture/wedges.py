@@ -62,6 +62,7 @@ WEDGE_FORMULA = Holds(
     f"{wedge('x')} == (2*x if 0 <= x <= 1/2 else 2 - 2*x if 1/2 <= x <= 1 else 0)",
     reals="x",
     text=r"$\Delta(x)$ is $2x$ on $[0, 1/2]$, $2 - 2x$ on $[1/2, 1]$, and 0 elsewhere.",
+    title="The wedges (the formula)",
 )
 
 WEDGES = Recurrence(
@@ -85,6 +86,7 @@ WEDGES = Recurrence(
     argument=r"By induction on $i$, for every real $x$: the wedge takes the distance from $u$ to "
     r"the nearest even number to that of $2u$. One layer of 3 neurons takes each step.",
     exhibits=_wedge_pictures,
+    title="The wedges",
 )
 
 WEDGES_IN_ONE_LAYER = AtMost(
@@ -95,6 +97,7 @@ WEDGES_IN_ONE_LAYER = AtMost(
     "$2k + 2$ pieces, need at least $2k + 1$ neurons there.",
     note="The certificate is of the first sentence. The second counts the two level pieces beside "
     "the teeth: on $[0, 1]$ alone the bound asks for $2k - 1$ neurons.",
+    title="The wedges (in one layer)",
 )
 
 _TOOTH = "1 - abs(2*(x - a)/(b - a) - 1)"
@@ -115,6 +118,8 @@ TOOTH = Integral(
     argument="Weigh the difference by $-1, 1, 1, -1$ on the four quarters. Every line then "
     "integrates to 0, and the tooth to $(b - a)/4$.",
     exhibits=_tooth_picture,
+    title="Theorem 5.1 (one tooth)",
+    origin="ours",
 )
 
 FEW_PIECES = BudgetAtMost(
@@ -127,6 +132,8 @@ FEW_PIECES = BudgetAtMost(
     "$2^{L^2}$ pieces.",
     note=COUNTING,
     argument=r"It has at most $(1 + 2^L/L)^L$, and $1 + 2^L/L \le 2^L$.",
+    title="Theorem 5.1 (the shallow network's pieces)",
+    origin="ours",
 )
 
 _SEPARATION = (
@@ -142,18 +149,25 @@ SEPARATION = CannotApproximate(
     norm="l1",
     error="1/32",
     where="L >= 2",
-    printed=WEDGE_FORMULA,
+    printed=WEDGES,
     rests_on=(FEW_PIECES,),
     text=_SEPARATION % "1/32",
-    note="The target has $3L^2 + 6$ ReLUs in $L^2 + 2$ hidden layers, by lecture.wedge. The "
+    note="The target has $3L^2 + 6$ ReLUs in $L^2 + 2$ hidden layers, as replayed. The "
     "lecture's $2L^2 + 4$ layers count two for each wedge. " + COUNTING,
     argument=r"The target has $2^{L^2+1}$ teeth, and $g$ has at most $2^{L^2}$ "
     "pieces. So $g$ is a line on half of the teeth or more, and misses each of those by a quarter "
     "of its width. That makes $1/8$.",
+    title="Theorem 5.1",
 )
 
 SHARPER_SEPARATION = replace(
-    SEPARATION, id="lecture.theorem-5.1.sharper", error="1/8", text=_SEPARATION % "1/8", note=""
+    SEPARATION,
+    id="lecture.theorem-5.1.sharper",
+    error="1/8",
+    text=_SEPARATION % "1/8",
+    note="",
+    title="Theorem 5.1 (a sharper constant)",
+    origin="ours",
 )
 
 SHAPES = [WEDGES, WEDGE_FORMULA, WEDGES_IN_ONE_LAYER]

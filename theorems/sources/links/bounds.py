@@ -17,6 +17,7 @@ THEOREM_4 = AtMost(
     "prod(w_i + 1)",
     text=r"A feedforward network with one input and hidden widths $w_1, \dots, w_k$ has at most "
     r"$\prod_i (w_i + 1)$ pieces.",
+    title="Theorem 4",
 )
 
 THEOREM_6 = AtMost(
@@ -26,6 +27,7 @@ THEOREM_6 = AtMost(
     EVEN,
     text=r"With even widths and neurons linked in pairs, there are at most "
     r"$\prod_i (3 w_i / 2 + 1)$ pieces.",
+    title="Theorem 6",
 )
 
 CLAIMS: list[Claim] = [
@@ -34,10 +36,19 @@ CLAIMS: list[Claim] = [
         "links.remark-1",
         "feedforward:w,w_i,...,layers=k",
         "2**(k - 1) * (w + 1) * prod(w_i)",
-        text=r"The bound of Arora et al., $2^{k-1} (w_1 + 1) w_2 \cdots w_k$, holds and is no "
-        "sharper: layer by layer, theorem 4's count of forms stays within it.",
+        text=r"The bound of Arora et al., $2^{k-1} (w_1 + 1) w_2 \cdots w_k$ pieces, holds.",
         note="Our copy quotes their factor as $2^{k+1}$. Their own is $2^{k-1}$, the stronger "
-        "reading, and that is what is checked. The two bounds agree when all later widths are 1.",
+        "reading, and that is what is checked.",
+        title="Remark 1",
+    ),
+    Holds(
+        "links.remark-1.no-sharper",
+        "(w + 1) * p <= 2 * w * q",
+        where="w >= 1 and 0 <= p <= q",
+        reals="p q",
+        text=r"Theorem 4's bound is never above theirs. Both are $w_1 + 1$ for one layer, and if "
+        r"$p \le q$, a further layer of width $w$ gives $(w + 1) p \le 2 w q$.",
+        title="Remark 1 (the two bounds compared)",
     ),
     Holds(
         "links.remark-1.strict",
@@ -45,6 +56,7 @@ CLAIMS: list[Claim] = [
         where="w >= 2",
         text="Each layer after the first with $w \\ge 2$ makes theorem 4 strictly sharper: its "
         "factor $w + 1$ is less than their $2w$.",
+        title="Remark 1 (where theorem 4 is sharper)",
     ),
     Tally(
         "links.remark-1.doubling",
@@ -56,6 +68,9 @@ CLAIMS: list[Claim] = [
         "fails only for functions of one or two pieces, though no certificate says so: an inner "
         "piece that changes sign has an end below zero, and that breakpoint is lost.",
         argument=r"The identity has one piece, and $\sigma(x)$ has two.",
+        title="Remark 1 (doubling)",
+        weight="slip",
+        fix="Say that a ReLU at most doubles the pieces. It does double those of a line.",
     ),
     Tally(
         "links.remark-1.doubling.at-most",
@@ -64,6 +79,8 @@ CLAIMS: list[Claim] = [
         pointwise=[{"g_breaks": 1, "g_roots": 1, "f_breaks": -1}],
         text="A ReLU at most doubles the pieces of a function.",
         argument="Each breakpoint is an old one or a zero, and a piece has one such zero at most.",
+        title="Remark 1 (doubling, corrected)",
+        origin="correction",
     ),
     Tally(
         "links.section-4.plain-pair",
@@ -79,6 +96,7 @@ CLAIMS: list[Claim] = [
         r"$\sigma(g_2)$ have at most $3w + 2$ together.",
         note="Said after lemma 5.",
         argument="Beside the $w$ old breakpoints, each neuron has at most $w + 1$ zeros.",
+        title="Section 4 (two plain neurons)",
     ),
     Tally(
         "links.section-4.linked-pair",
@@ -93,6 +111,7 @@ CLAIMS: list[Claim] = [
         text="Linked, the same two neurons add at most $3w + 3$ new breakpoints.",
         note="Said after lemma 5.",
         argument="The first neuron adds at most $w + 1$, and the second at most $2w + 2$.",
+        title="Section 4 (two linked neurons)",
     ),
     THEOREM_6,
     AtMost(
@@ -101,6 +120,7 @@ CLAIMS: list[Claim] = [
         "(3 / 2)**k * prod(w_i + 1)",
         EVEN,
         text="With linked pairs, the pieces are at most $(3/2)^k$ times theorem 4's bound.",
+        title="Section 1 (the gain from links)",
     ),
     AtMost(
         "links.theorem-7",
@@ -109,6 +129,7 @@ CLAIMS: list[Claim] = [
         text=r"With $n$ inputs a feedforward network has at most "
         r"$\prod_i \sum_{j=0}^{n} \binom{w_i}{j}$ linear regions.",
         note=REGIONS,
+        title="Theorem 7",
     ),
     AtMost(
         "links.theorem-8",
@@ -119,6 +140,7 @@ CLAIMS: list[Claim] = [
         r"$\prod_i \sum_{j=0}^{n} \binom{3 w_i / 2}{j}$ linear regions.",
         note="The binomial is garbled in our copy. This is the one that the proof's count of "
         f"hyperplanes gives, and the smallest reading. {REGIONS}",
+        title="Theorem 8",
     ),
     AtMost(
         "links.lemma-14",
@@ -126,8 +148,24 @@ CLAIMS: list[Claim] = [
         "binomial_sum(m, n)",
         text=r"$m$ hyperplanes cut $\mathbb{R}^n$ into at most $\sum_{j=0}^{n} \binom{m}{j}$ "
         "regions.",
-        note="This is Zaslavsky's theorem, for the activation regions of one layer. It is taken "
-        "from the literature and not proved here.",
+        note="This is Zaslavsky's theorem, for the activation regions of one layer. The "
+        "verifier takes that theorem as a fact, so this shows only that it is quoted rightly.",
+        title="Lemma 14",
+    ),
+    AtMost(
+        "links.appendix-e.per-parameter",
+        "feedforward:w,w",
+        "(3 * w / 2 + 1) * (w**2 + 4 * w + 1) / (3 * w + 1)",
+        "w >= 2 and w % 2 == 0",
+        text="A linked layer of even width $w$ has as many pieces per parameter as the deeper "
+        "network that includes it. So two feedforward layers of that width, with their "
+        r"$w^2 + 4w + 1$ parameters, have at most $\frac{3w/2 + 1}{3w + 1}$ pieces for each.",
+        note='The appendix says "more expressive power per parameter", and names the number of '
+        "pieces as a measure. Its simplest case is checked, and a tie would pass.",
+        title="Appendix E (pieces per parameter)",
+        weight="minor",
+        fix="Claim more pieces per parameter only against the feedforward network of the same "
+        "depth.",
     ),
     AtMost(
         "links.theorem-15",
@@ -136,6 +174,7 @@ CLAIMS: list[Claim] = [
         "w_i % n_i == 0",
         text=r"If layer $i$ is linked in chains of $n_i$, and $n_i$ divides $w_i$, there are at "
         r"most $\prod_i ((n_i + 1) w_i / 2 + 1)$ pieces.",
+        title="Theorem 15",
     ),
     AtMost(
         "links.remark-3",
@@ -143,6 +182,7 @@ CLAIMS: list[Claim] = [
         CHAIN_BOUND,
         text=r"The bound $\prod_i ((n_i + 1) w_i / 2 + 1)$ holds for any chain lengths $n_i$.",
         note="The remark does not ask that $n_i$ divide $w_i$. A last group is then shorter.",
+        title="Remark 3",
     ),
     AtMost(
         "links.corollary-15.1",
@@ -150,6 +190,7 @@ CLAIMS: list[Claim] = [
         "prod((w_i + 1) * w_i / 2 + 1)",
         text=r"If each layer is one chain, there are at most $\prod_i ((w_i + 1) w_i / 2 + 1)$ "
         "pieces.",
+        title="Corollary 15.1",
     ),
     AtMost(
         "links.remark-4",
@@ -157,13 +198,15 @@ CLAIMS: list[Claim] = [
         "(w * (w + 1) / 2 + 1)**k",
         text="The bound for $k$ full chains of width $w$ is $(w(w+1)/2 + 1)^k$, which is theorem "
         "4's bound for the feedforward width $w(w+1)/2$.",
-        note="The remark compares bounds. The true maxima differ: see links.remark-4.maxima.",
+        note="The remark compares bounds, and not the true maxima.",
+        title="Remark 4",
     ),
     AtMost(
         "links.one-wide",
         "feedforward:1,layers=k",
         "3",
         text="A feedforward network of width 1 has at most 3 pieces, at any depth.",
+        title="Appendix G (width 1)",
     ),
     AtMost(
         "links.proposition-3.feedforward",
@@ -173,6 +216,7 @@ CLAIMS: list[Claim] = [
         r"and $3 \sqrt{7}^{k-1}$ for odd $k$.",
         note="Our copy lacks the figure with the cases, so the machine derives them.",
         timeout=120,
+        title="Proposition 3 (without links)",
     ),
     AtMost(
         "links.theorem-19",
@@ -180,13 +224,18 @@ CLAIMS: list[Claim] = [
         "2 * k + 2",
         text="A residual network of $k$ blocks of one neuron has at most $2k + 2$ pieces.",
         note="The construction in the theorem's own proof has $2^k$ pieces, so our copy's "
-        "$2k + 2$ may be a misprint. See links.theorem-19.corrected.",
+        "$2k + 2$ may be a misprint.",
         timeout=120,
+        title="Theorem 19",
+        weight="major",
+        fix="Write $2^k$ for $2k + 2$. The proof's own construction has 16 pieces at $k = 4$.",
     ),
     AtMost(
         "links.theorem-19.corrected",
         "residual:1,layers=k",
         "2**k",
         text="A residual network of $k$ blocks of one neuron has at most $2^k$ pieces.",
+        title="Theorem 19 (corrected)",
+        origin="correction",
     ),
 ]

@@ -1,7 +1,7 @@
 """The paper's sawtooth, its lemmas on one neuron and one pair, its gating formula and its table."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -52,7 +52,10 @@ SAWTOOTH = Holds(
     r"on $[(n - 1)\tau, n\tau]$, with $\tau = (b - a)/N$.",
     note="For this to define a function, laps $n$ and $n + 1$ must agree where they meet, and that "
     r"is what is checked. As printed in our copy, one ends at $\pm\tau$ and the next starts at 0. "
-    "It is a slip in the formula only: the paper uses the sawtooth of links.notation-3.continuous.",
+    "It is a slip in the formula only: the paper uses the continuous sawtooth throughout.",
+    title="Notation 3",
+    weight="slip",
+    fix="Let each even lap fall from where the odd lap before it ends, and start the laps at $a$.",
 )
 
 CONTINUOUS_SAWTOOTH = replace(
@@ -62,6 +65,10 @@ CONTINUOUS_SAWTOOTH = replace(
     text=r"Take $x - a - (n - 1)\tau$ on lap $n$ for odd $n$, and $n\tau - (x - a)$ for even $n$. "
     "These laps have the printed slopes, and they agree where they meet.",
     note="The laps also start at $a$. The printed ones start at 0, whatever $a$ is.",
+    title="Notation 3 (corrected)",
+    origin="correction",
+    weight=None,
+    fix=None,
 )
 
 # Lemmas 3 and 5
@@ -103,6 +110,7 @@ ONE_NEURON = Tally(
     note=_EXACTLY,
     argument="A new breakpoint is a zero inside a sloped piece, and such a piece has one zero at "
     "most. An isolated zero at an old breakpoint uses up two pieces.",
+    title="Lemma 3",
 )
 
 
@@ -117,6 +125,8 @@ def _readings(lemma: Tally, text: str, most: Term, flat: str) -> list[Tally]:
         holds=_bound_and_iff(most, (Letter(flat) > 0) | (zeros >= most)),
         counterexample=dict.fromkeys(unknown, _ZERO),
         text=text % f"at least ${count}$ zeros",
+        title=f"{lemma.title} (at least so many zeros)",
+        origin="reading",
         note=_AT_LEAST,
         argument="Take the zero function throughout, with $w = 0$. Every point is a zero, and "
         "there is no new breakpoint.",
@@ -126,6 +136,8 @@ def _readings(lemma: Tally, text: str, most: Term, flat: str) -> list[Tally]:
         id=f"{lemma.id}.isolated",
         holds=_bound_and_iff(most, zeros >= most),
         text=text % f"at least ${count}$ isolated zeros",
+        title=f"{lemma.title} (isolated zeros)",
+        origin="reading",
         note="",
     )
     return [at_least, isolated]
@@ -156,6 +168,7 @@ LINKED_PAIR = Tally(
     argument="The $w$ breakpoints and at most $w + 1$ zeros of $g_1$ cut the line into at most "
     "$2w + 2$ stretches on which $g_2 - f_1$ is affine. Each holds one new breakpoint at most, and "
     "an isolated zero on a cut uses up two stretches.",
+    title="Lemma 5",
 )
 
 LINKED_PAIR_SUMMED = replace(
@@ -165,6 +178,8 @@ LINKED_PAIR_SUMMED = replace(
     pointwise=[*LINKED_PAIR.pointwise, {"g1_breaks": 1, "g2_breaks": 1, "w": -1}],
     text=LINKED_PAIR.text.replace(" together,", " together, where a shared one counts twice,"),
     note=_EXACTLY,
+    title="Lemma 5 (shared breakpoints counted twice)",
+    origin="reading",
 )
 
 # Appendix E
@@ -180,8 +195,10 @@ GATING = Holds(
     reals="u v",
     text=_GATE % ("-", "+"),
     note="Notation 2 subtracts the linked neuron. The formula, as printed in our copy, adds it. "
-    "Only the sign is at fault, and the appendix's point stands: see "
-    "links.appendix-e.gating.subtracted.",
+    "Only the sign is at fault, and the appendix's point stands.",
+    title="Appendix E (the gate)",
+    weight="slip",
+    fix=r"Write $\sigma((W_1 - W_2)x + b_1 - b_2)$, with the sign of notation 2.",
 )
 
 GATING_SUBTRACTED = replace(
@@ -190,6 +207,10 @@ GATING_SUBTRACTED = replace(
     holds="relu(u - relu(v)) == (relu(u - v) if relu(v) > 0 else relu(u))",
     text=_GATE % ("-", "-"),
     note="This is the formula with the sign of notation 2.",
+    title="Appendix E (the gate, corrected)",
+    origin="correction",
+    weight=None,
+    fix=None,
 )
 
 GATING_ADDED = replace(
@@ -198,6 +219,10 @@ GATING_ADDED = replace(
     holds="relu(u + relu(v)) == (relu(u + v) if relu(v) > 0 else relu(u))",
     text=_GATE % ("+", "+"),
     note="The printed formula fits a link of weight +1, which the paper does not otherwise use.",
+    title="Appendix E (a gate that adds)",
+    origin="reading",
+    weight=None,
+    fix=None,
 )
 
 # Table 1
@@ -233,12 +258,8 @@ TABLE_1 = [
 ]
 
 
-def _from_table(column: str) -> Callable[[Holds, Inquiry], Rounds]:
-    """Evidence for a claim on the table's own figures, which lists one column as it works out."""
-    return partial(_with_column, column)
-
-
-def _with_column(column: str, claim: Holds, inquiry: Inquiry) -> Rounds:
+def _from_table(claim: Holds, inquiry: Inquiry) -> Rounds:
+    """Evidence for a claim on the table's own figures, with the table worked out."""
     header = ["shape", "parameters", "recounted", "feedforward", "linked", "gain"]
     rows = [
         [
@@ -248,8 +269,11 @@ def _with_column(column: str, claim: Holds, inquiry: Inquiry) -> Rounds:
         for row in TABLE_1
     ]
     table = Table("Table 1, with two columns worked out from it", header, rows)
-    listed = ", ".join(f"{row[header.index(column)]} for {row[0]}" for row in rows)
-    words = f"By exact arithmetic on the table ({column}): {listed}."
+    least, *_, greatest = sorted(rows, key=lambda row: Fraction(row[-1]))
+    words = (
+        f"By exact arithmetic on the table, whose gains run from {least[-1]} for {least[0]} "
+        f"to {greatest[-1]} for {greatest[0]}."
+    )
     for offered in claim.evidence(inquiry):
         yield [evidence._replace(words=words, exhibits=(table,)) for evidence in offered]
 
@@ -261,17 +285,21 @@ _FIGURES = "This checks the text against the table. It does not repeat the exper
 PARAMETERS = Holds(
     "links.table-1.parameters",
     all_of(row.recount().equals(row.parameters) for row in TABLE_1),
-    by=_from_table("recounted"),
+    by=_from_table,
     text="Each of the eight shapes of table 1 has the printed number of weights and biases.",
     note="A link has the fixed weight $-1$, so one count serves both kinds of network.",
+    title="Table 1 (the parameters)",
 )
 
 LEAST_GAIN = Holds(
     "links.table-1.gains",
     _LEAST.equals(formula("1.68")),
-    by=_from_table("gain"),
+    by=_from_table,
     text="The least gain of a linked network over its feedforward twin in table 1 is 1.68 points.",
     note=_FIGURES,
+    title="Table 1 (the least gain)",
+    weight="major",
+    fix="In the text, write 1.09 for 1.68 as the least gain, and 22-64-64-2 as its network.",
 )
 
 TRUE_LEAST_GAIN = replace(
@@ -279,6 +307,10 @@ TRUE_LEAST_GAIN = replace(
     id="links.table-1.gains.least",
     holds=_LEAST.equals(_GAINS[-1]) & _LEAST.equals(formula("1.09")),
     text="The least gain in table 1 is 1.09 points, for 22-64-64-2. So the links gain in each row.",
+    title="Table 1 (the least gain, corrected)",
+    origin="correction",
+    weight=None,
+    fix=None,
 )
 
 GREATEST_GAIN = replace(
@@ -286,6 +318,9 @@ GREATEST_GAIN = replace(
     id="links.table-1.gains.greatest",
     holds=_GREATEST.equals(_GAINS[5]) & _GREATEST.equals(formula("2.66")),
     text="The greatest gain in table 1 is 2.66 points, for 22-16-16-2.",
+    title="Table 1 (the greatest gain)",
+    weight=None,
+    fix=None,
 )
 
 SHALLOW_GAINS = replace(
@@ -294,10 +329,11 @@ SHALLOW_GAINS = replace(
     holds=all_of(
         formula(TABLE_1[row].linked) > formula(TABLE_1[row + 3].feedforward) for row in (1, 2, 3)
     ),
-    by=_from_table("linked"),
     text="In table 1, the linked 22-16-2, 22-32-2 and 22-64-2 beat the feedforward 22-8-8-2, "
     "22-16-16-2 and 22-32-32-2.",
-    note="Our copy names the last shape 22-32-2, where two hidden layers are meant. " + _FIGURES,
+    title="Table 1 (one layer against two)",
+    weight="slip",
+    fix="In the third comparison, write 22-32-32-2 for 22-32-2.",
 )
 
 CLAIMS = [

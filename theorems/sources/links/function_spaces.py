@@ -73,6 +73,7 @@ LEMMA_9 = Includes(
     "the function of a linked pair.",
     exhibits=(_linked_parameters(),),
     printed=_printed_formulas(),
+    title="Lemma 9",
 )
 
 _PLAIN = "feedforward:w,v_i,...,layers=k"
@@ -89,20 +90,37 @@ THEOREM_10_ONE_PAIR = Includes(
     "w > 2",
     pairs=1,
     text=_SAME_FUNCTION + "one linked pair.",
-    note="This is what the printed proof argues. That proof leaves out neurons of slope 0, and the "
-    "certificate covers them.",
+    note="The theorem does not say how many pairs are linked, and one is what its proof argues. "
+    "That proof leaves out neurons of slope 0, and the certificate covers them.",
+    title="Theorem 10",
+    weight="minor",
+    fix="Say that one pair is linked, and let the proof cover neurons of slope 0.",
 )
 THEOREM_10_EVERY_PAIR = Includes(
     "links.theorem-10.every-pair",
     _PLAIN,
     _FIRST_LINKED,
     "w > 2",
-    tries=0,
+    tries=4,
+    timeout=6,
     text=_SAME_FUNCTION + "all its neurons linked in pairs, as in notation 2.",
-    note="Only the last pair of an even width is open. The printed argument fails if three "
-    "neurons face right and one, bending right of them, faces left. Yet z3 found other linked "
-    "networks for nearly all such functions that were tried, at width 4 and at widths 4, 2, and "
-    "did not settle the rest.",
+    note="The printed argument misses the last pair of an even width, if three neurons face right "
+    "and one, bending right of them, faces left. With one hidden layer the output's weights make "
+    "up for it. A wide second layer reads several sums of the four at once, and no linked layer of "
+    r"width 4 spans $1$, $\sigma(x - 1)$, $\sigma(x - 2)$, $\sigma(x - 3)$ and $\sigma(4 - x)$. So "
+    "we expect this reading to be false, but that remark has no certificate.",
+    title="Theorem 10 (every pair linked)",
+    origin="reading",
+)
+THEOREM_10_ONE_LAYER = Includes(
+    "links.theorem-10.one-layer",
+    "feedforward:w",
+    "linked:w",
+    "w > 2",
+    text="One feedforward layer of width $w > 2$ has the same function as one of that width with "
+    "all its neurons linked in pairs.",
+    title="Theorem 10 (every pair, in one hidden layer)",
+    origin="ours",
 )
 THEOREM_10_MOST_PAIRS = Includes(
     "links.theorem-10.most-pairs",
@@ -112,7 +130,9 @@ THEOREM_10_MOST_PAIRS = Includes(
     pairs="(w - 1) // 2",
     text=_SAME_FUNCTION + r"$\lfloor (w_1 - 1)/2 \rfloor$ linked pairs: all of them if $w_1$ is "
     "odd, and all but one if it is even.",
-    note="Not in the paper: this is as far as its argument goes.",
+    note="This is as far as the paper's argument goes.",
+    title="Theorem 10 (all pairs but the last)",
+    origin="ours",
 )
 
 _LAYERS_FOR_KNOTS = Table(
@@ -134,7 +154,8 @@ LEMMA_11_INTERVAL = Universal(
     "feedforward:2,layers=n",
     "n",
     text=_ANY_PIECES + "a bounded interval.",
-    note="The paper cites the lemma without proof. Its $n + 1$ layers count the output.",
+    note="The paper cites the lemma without proof or domain. Its $n + 1$ layers count the output.",
+    title="Lemma 11",
 )
 LEMMA_11_LINE = Universal(
     "links.lemma-11.line",
@@ -142,8 +163,9 @@ LEMMA_11_LINE = Universal(
     "n",
     line=True,
     text=_ANY_PIECES + "the whole line.",
-    note="The lemma names no domain, and this is the stronger reading.",
     exhibits=(_LAYERS_FOR_KNOTS,),
+    title="Lemma 11 (on the whole line)",
+    origin="reading",
 )
 
 APPENDIX_E = Includes(
@@ -154,12 +176,14 @@ APPENDIX_E = Includes(
     text="A network of $k$ pair-linked layers has the same function as a feedforward network of "
     r"$2k$ layers, of widths $w_1, w_1, \ldots, w_k, w_k$.",
     note='The appendix says "deeper", and puts the factor at about two.',
+    title="Appendix E (the deeper network includes it)",
 )
 
 CLAIMS: list[Claim] = [
     LEMMA_9,
     THEOREM_10_ONE_PAIR,
     THEOREM_10_EVERY_PAIR,
+    THEOREM_10_ONE_LAYER,
     THEOREM_10_MOST_PAIRS,
     LEMMA_11_INTERVAL,
     LEMMA_11_LINE,

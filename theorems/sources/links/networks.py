@@ -17,9 +17,7 @@ from graphs.network import Network
 from theorems.provers.stacking import (
     IDENTITY,
     Neuron,
-    at_best_level,
     layer,
-    nested,
     rescaled,
     stacked,
     with_generic_output,
@@ -66,13 +64,22 @@ def proposition_1(w1: int, w2: int, *, repaired: bool = True) -> Graph:
     return to_graph(with_generic_output(stacked(blocks, architecture)))
 
 
-def proposition_2(widths: Sequence[int]) -> Graph:
-    """A linked network with prod(3w/2) laps on [0, 1]."""
+def proposition_2(widths: Sequence[int], *, repaired: bool = True) -> Graph:
+    """A linked network with prod(3w/2) laps on [0, 1].
+
+    As printed, a layer's domain is worked out from its own width, and not from those before it.
+    """
     architecture = Architecture("linked", tuple(widths))
     for width in widths:
         _check(width, "each width", 2, 2)
     blocks = [layers.pairs(layers.linked_sawtooth(width), -1) for width in widths]
-    return _laps(blocks, [3 * width // 2 for width in widths], architecture)
+    counts = [3 * width // 2 for width in widths]
+    if repaired:
+        return _laps(blocks, counts, architecture)
+    laps = [F(1, count**i) for i, count in enumerate(counts, 1)]  # the length of one, by layer
+    scales = [lap / after for lap, after in zip(laps, [*laps[1:], 1], strict=True)]
+    scaled = [rescaled(IDENTITY, counts[0]), *map(rescaled, blocks, scales)]
+    return to_graph(stacked(scaled, architecture))
 
 
 def proposition_3(k: int, *, repaired: bool = True) -> Graph:
@@ -143,10 +150,9 @@ def theorem_17(k: int) -> Graph:
 
 def theorem_18(k: int, *, repaired: bool = True) -> Graph:
     """k fully linked layers of width 3, with at least 5**k pieces."""
-    block = layers.chain_of_three(repaired=repaired)
-    if repaired:
-        return to_graph(nested([at_best_level(block)] * k, _chains(3, k)))
-    return to_graph(stacked([rescaled(block, SCALE, -F(1, 200) * SCALE - 3)] * k, _chains(3, k)))
+    level = F(1, 400) if repaired else F(1, 200)
+    block = rescaled(layers.chain_of_three(repaired=repaired), SCALE, -level * SCALE - 3)
+    return to_graph(stacked([block] * k, _chains(3, k)))
 
 
 def theorem_19(k: int) -> Graph:

@@ -2,6 +2,7 @@
 
 from theorems.claim import Claim
 from theorems.claims.counts import Attains
+from theorems.claims.holds import Holds
 from theorems.claims.separation import Separates, Use
 from theorems.sources.links.bounds import THEOREM_4, THEOREM_6
 from theorems.sources.links.function_spaces import LEMMA_11_INTERVAL, LEMMA_11_LINE
@@ -10,12 +11,15 @@ from theorems.sources.links.tightness import PLAIN_SAWTOOTH, PROPOSITION_2, THEO
 _PADDING = "The rival's width is $v$. A narrower network is one of that width with idle neurons."
 _DEEP = "feedforward:2,layers=k**2"
 _EVEN_WIDTH = "2*ceil((k-1)/3)"
+_CHAIN_PIECES = "w*(w+1)/2 + 1"
 
 _SQUARE = Attains(
     "links.proposition-6.pieces",
     "linked:2*k,chain=all",
     "k**2",
     text="One fully linked layer of width $2k$ reaches $k^2$ pieces.",
+    title="Proposition 6 (its pieces)",
+    origin="ours",
 )
 
 CLAIMS: list[Claim] = [
@@ -30,6 +34,7 @@ CLAIMS: list[Claim] = [
         text="For $k \\ge 1$, width 2 and $2k^2$ hidden layers compute a sawtooth for which $k$ "
         "hidden layers need a width of at least $2^k - 1$.",
         note=_PADDING,
+        title="Theorem 1",
     ),
     Separates(
         "links.theorem-2",
@@ -42,6 +47,36 @@ CLAIMS: list[Claim] = [
         text="For $k \\ge 1$ and $w \\ge 2$, $k$ hidden layers of width $w$ compute a function for "
         "which $j \\le k$ hidden layers need a width of at least $w^{k/j} / 2$.",
         note=_PADDING,
+        title="Theorem 2",
+    ),
+    Separates(
+        "links.remark-1.re-examined",
+        "feedforward:w,layers=k",
+        "feedforward:v,layers=j",
+        "w >= 2",
+        "j <= k and v < w**(k / j) - 1",
+        members=[Use(PLAIN_SAWTOOTH, {"w_i": "w"})],
+        bound=Use(THEOREM_4, {"w_i": "v", "k": "j"}),
+        text="Re-examined with theorem 4's bound, the separation of Arora et al. stands, and is "
+        r"sharper: $j \le k$ hidden layers need a width of at least $w^{k/j} - 1$.",
+        note="The remark and section 1 say that their theorem needs re-examining because their "
+        "bound is loose. But a separation sets a construction against an upper bound, and a loose "
+        "bound only weakens it. As quoted, it is links.theorem-2.",
+        title="Remark 1 (on Arora et al.)",
+        weight="minor",
+        fix="Drop the doubt about their separation theorem: it holds, and theorem 4 sharpens it.",
+    ),
+    Separates(
+        "links.section-4.sawtooth-gain.line",
+        "linked:w,layers=k",
+        "feedforward:w,layers=k",
+        "w >= 2 and w % 2 == 0",
+        members=[Use(PROPOSITION_2, {"w_i": "w"})],
+        bound=Use(THEOREM_4, {"w_i": "w"}),
+        text="On the whole line, proposition 2's network of $k$ layers of even width $w$ has more "
+        "pieces than any feedforward network of those widths.",
+        note="Said at the start of section 4.1.2. Equal widths are checked.",
+        title="Section 4 (the sawtooth's gain)",
     ),
     Separates(
         "links.lemma-9.strict",
@@ -50,6 +85,7 @@ CLAIMS: list[Claim] = [
         members=[Use(THEOREM_16, {"w": "2"})],
         bound=Use(THEOREM_4, {"w_i": "2", "k": "1"}),
         text="Some linked pair computes a function that no feedforward pair does.",
+        title="Lemma 9 (the converse fails)",
     ),
     Separates(
         "links.theorem-12",
@@ -60,8 +96,12 @@ CLAIMS: list[Claim] = [
         text="For every $k \\ge 2$, one function is computed by $k^2$ hidden layers of width 2 and "
         "by two linked layers of width $2(k-1)/3$, but by no two feedforward layers narrower than "
         "$k - 1$.",
-        note="The paper evidently means the $k$ at which the width is whole, or a rounded width. "
-        "Both readings hold: see links.theorem-12.corrected and links.theorem-12.rounded.",
+        note="The printed proof needs proposition 1, and so $k \\ge 10$. Proposition 2's sawtooth "
+        "with its level foot has $(k-1)^2 + 1$ pieces, which also covers 4 and 7.",
+        title="Theorem 12",
+        weight="minor",
+        fix=r"Ask for $k = 4, 7, 10, \dots$, and cite proposition 2, since proposition 1 needs "
+        r"$k \ge 10$.",
     ),
     Separates(
         "links.theorem-12.corrected",
@@ -76,8 +116,8 @@ CLAIMS: list[Claim] = [
         bound=Use(THEOREM_4, {"w_i": "v", "k": "2"}),
         text="Theorem 12 holds, on the whole line, for every $k \\ge 2$ at which its width is a "
         "whole number: $k = 4, 7, 10, \\dots$",
-        note="The printed proof needs proposition 1, and so $k \\ge 10$. Proposition 2's sawtooth "
-        "with its level foot has $(k-1)^2 + 1$ pieces, which also covers 4 and 7.",
+        title="Theorem 12 (where the width is whole)",
+        origin="correction",
     ),
     Separates(
         "links.theorem-12.rounded",
@@ -93,6 +133,19 @@ CLAIMS: list[Claim] = [
         bound=Use(THEOREM_4, {"w_i": "v", "k": "2"}),
         text="With its width rounded up to an even number, theorem 12 holds on an interval for "
         "every $k \\ge 2$.",
+        note="That shows a gain from links only where the rounded width is below $k - 1$.",
+        title="Theorem 12 (with a rounded width)",
+        origin="correction",
+    ),
+    Holds(
+        "links.theorem-12.rounded.gain",
+        f"({_EVEN_WIDTH} < k - 1 and (k == 4 or k >= 6))"
+        f" or ({_EVEN_WIDTH} >= k - 1 and k != 4 and k < 6)",
+        where="k >= 2",
+        text="The rounded width is below $k - 1$ just for $k = 4$ and $k \\ge 6$. At $k = 2, 3, 5$ "
+        "the rounded theorem shows no gain from links.",
+        title="Theorem 12 (where rounding keeps the gain)",
+        origin="ours",
     ),
     Separates(
         "links.theorem-10.strict",
@@ -103,6 +156,7 @@ CLAIMS: list[Claim] = [
         "cannot compute without.",
         note="Section 4.1.3 says that links enlarge the space of functions. This is the case of "
         "one hidden layer, beside links.lemma-9.strict for $w = 2$. Deeper ones are not checked.",
+        title="Theorem 10 (links add functions)",
     ),
     Separates(
         "links.appendix-e.strict",
@@ -113,6 +167,16 @@ CLAIMS: list[Claim] = [
         bound=Use(THEOREM_6, {"w_i": "w"}),
         text="The deeper network's class is strictly larger: $2k$ feedforward layers of even width "
         "$w$ compute a function that $k$ linked layers of that width cannot.",
+        title="Appendix E (and computes more)",
+    ),
+    Separates(
+        "links.appendix-e.per-parameter.fewer",
+        "feedforward:3,3",
+        "linked:8",
+        text="Two feedforward layers of width 3, with 22 parameters, compute a function that a "
+        "linked layer of width 8, with 25, cannot.",
+        title="Appendix E (more pieces from fewer parameters)",
+        origin="ours",
     ),
     Separates(
         "links.theorem-13",
@@ -130,6 +194,9 @@ CLAIMS: list[Claim] = [
         "layers narrower than $6^k$.",
         note="The printed argument reaches only widths below $6^k - 1$. The sawtooth's level foot "
         "is one more piece, and closes that gap.",
+        title="Theorem 13",
+        weight="minor",
+        fix="The proof misses the width $6^k - 1$: count the level piece left of the sawtooth too.",
     ),
     Separates(
         "links.proposition-6",
@@ -145,6 +212,23 @@ CLAIMS: list[Claim] = [
         "than $k^2 - 1$.",
         note="The paper names no domain. The function here lives on an interval, as in theorem 13: "
         "theorem 16's network, cut down to exactly $k^2$ pieces.",
+        title="Proposition 6",
+    ),
+    Separates(
+        "links.proposition-6.line",
+        ["linked:w,chain=all", f"feedforward:2,layers={_CHAIN_PIECES}"],
+        "feedforward:v",
+        "w >= 2",
+        f"v < {_CHAIN_PIECES} - 1",
+        members=[Use(THEOREM_16, {}), Use(LEMMA_11_LINE, {"n": _CHAIN_PIECES})],
+        bound=Use(THEOREM_4, {"w_i": "v", "k": "1"}),
+        text="With $n = w(w+1)/2 + 1$, one function on the whole line is computed by $n$ hidden "
+        "layers of width 2 and by one fully linked layer of width $w$, but by no feedforward layer "
+        "narrower than $n - 1$.",
+        note="This is proposition 6 on the line wherever $n$ is a square: at $k = 2, 4, 11, 23$, "
+        "and so on.",
+        title="Proposition 6 (on the whole line)",
+        origin="ours",
     ),
     _SQUARE,
 ]
