@@ -25,7 +25,10 @@ verdicts. This page is written by `depthsep audit --json | python docs/make_verd
 _INDEX = """\
 ## Each claim
 
-A claim is proved unless it is marked. `--only` takes these ids."""
+A claim is proved unless it is marked. `--only` takes these ids.
+
+| result | the text's own claims | readings, corrections and our own |
+| --- | --- | --- |"""
 _WORKS = {work.title: work for work in SOURCES.values()}
 
 
@@ -44,10 +47,7 @@ def _summary(review: outline.Review) -> Iterator[str]:
     yield f"## {review.work.title}"
     yield _escaped(f"{review.work.edition} {review.opening}")
     for key, listed in review.lists.items():
-        items = (
-            f"- **{each.name}.** {_escaped(outline.line(each))}"
-            for each in listed
-        )
+        items = (f"- **{each.name}.** {_escaped(outline.line(each))}" for each in listed)
         yield "\n".join([f"### {outline.HEADINGS[key]}", *items])
     yield review.closing
 
@@ -69,9 +69,8 @@ def markdown(entries: list[dict[str, Any]]) -> str:
     reviews = outline.reviews([*map(_finding, entries)])
     summaries = [block for review in reviews for block in _summary(review)]
     rules = ["## How the texts were read", *outline.rules_of_reading(reviews)]
-    header = "| result | the text's own claims | readings, corrections and our own |\n| --- | --- | --- |"
-    table = "\n".join([header, *(_row(each) for review in reviews for each in review.results)])
-    return "\n\n".join([_OPENING, *summaries, *rules, _INDEX, table]) + "\n"
+    table = "\n".join([_INDEX, *(_row(each) for review in reviews for each in review.results)])
+    return "\n\n".join([_OPENING, *summaries, *rules, table]) + "\n"
 
 
 if __name__ == "__main__":

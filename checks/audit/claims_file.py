@@ -50,7 +50,7 @@ def _works(sources: object, names: Iterable[str]) -> dict[str, Work]:
     """The text that each claim comes from, by id, for those whose id starts with a key."""
     if not isinstance(sources, dict):
         raise InputError('SOURCES must be a dict, such as {"smith": "Deep networks, version 2"}')
-    works = {}
+    works: dict[str, Work] = {}
     for prefix, given in sources.items():
         if not isinstance(given, str | Work):
             raise InputError(f"SOURCES gives {shown(given)} for {shown(prefix)}, and not a title")

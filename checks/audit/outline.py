@@ -65,7 +65,7 @@ def standing(finding: Finding) -> str:
             return "true, but its construction fails"
         return "true, but the text needs a change" if finding.weight or finding.fix else "proved"
     words = {
-        "refuted": "false as stated",
+        "refuted": "false as stated" if finding.origin == "source" else "refuted",
         "ill-posed": "ill-posed at some sizes",
         "instances-only": "shown at some sizes only",
         "undecided": "undecided",
@@ -121,7 +121,7 @@ class Review(NamedTuple):
     @property
     def lists(self) -> dict[str, list[Finding]]:
         """What the author should look at, by the keys of ``HEADINGS``. The false come first."""
-        ordered = sorted(self.findings, key=lambda finding: finding.statement == "proved")
+        ordered = sorted(self.findings, key=lambda f: (f.statement == "proved", falls_short(f)))
         lists = {key: [each for each in ordered if concern(each) == key] for key in HEADINGS}
         return {key: listed for key, listed in lists.items() if listed}
 

@@ -166,7 +166,10 @@ def _judge_construction(finding: Finding, claim: Claim) -> None:
     for evidence, stored in replays:
         finding.replay_words += filter(None, [evidence.words])
         finding.replay_certificates.append(stored)
-        finding.exhibits += evidence.exhibits
+    replayed = [exhibit for evidence, _ in replays for exhibit in evidence.exhibits]
+    is_about_them = finding.statement == "proved"  # else the counterexample comes first
+    own = finding.exhibits
+    finding.exhibits = replayed + own if is_about_them else own + replayed
     if kinds & {"not", "ill-posed"}:
         finding.construction = falls_short
     elif kinds:

@@ -28,6 +28,7 @@ from theorems.exhibits import Diagram, Growth, Plot, Regions
 _PANEL, _ALONE = (3.3, 2.3), (4.6, 2.8)  # inches, for one of several pictures and for a single one
 _WIDEST_ON_PAPER = 6.5  # inches. A wider picture would print labels of less than 6 points.
 _CLOSEST_MARKS = 50  # Breakpoints that are closer than this part of the axis run into each other.
+_MARKS_AN_INCH = 10
 _SETTINGS: dict[Any, Any] = {"text.parse_math": False, "axes.titlesize": 10}
 # Each is wider than the last and hollow, so that counts which agree hide none of them.
 _MARKERS: list[dict[str, Any]] = [
@@ -123,7 +124,7 @@ def _spread_figure(function: PiecewiseLinear, *, title: str, size: tuple[float, 
     heights = [float(function(x)) for x in (first, *points, last)]
     figure = pictures.new_figure(*size)
     axes = figure.subplots()
-    marker = "o" if function.pieces <= _CLOSEST_MARKS else ""
+    marker = "o" if function.pieces <= _MARKS_AN_INCH * size[0] else ""
     marks: dict[str, Any] = {"markevery": slice(1, -1), "markersize": 3, "markerfacecolor": "white"}
     axes.plot(heights, color=pictures.BLUE, linewidth=1.1, marker=marker, **marks)
     axes.locator_params("x", integer=True)

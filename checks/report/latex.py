@@ -59,7 +59,9 @@ def excerpt(finding: Finding, exhibits: Sequence[Drawing | Table], titles: Title
         ("Change to make.", finding.fix),
     ]
     lines = [
-        (rf"\textbf{{{as_latex(lead)}}} " if lead else "") + as_latex(words, titles) + r"\par\smallskip"
+        (rf"\textbf{{{as_latex(lead)}}} " if lead else "")
+        + as_latex(words, titles)
+        + r"\par\smallskip"
         for lead, words in paragraphs
         if words
     ]
@@ -116,7 +118,9 @@ def _cell(text: str, share: float | None) -> str:
 
 
 def _floating(kind: str, lines: list[str], caption: str) -> str:
-    return _environment(kind, [r"\centering", *lines, rf"\caption{{{as_latex(caption)}}}"], "[htbp]")
+    return _environment(
+        kind, [r"\centering", *lines, rf"\caption{{{as_latex(caption)}}}"], "[htbp]"
+    )
 
 
 def _environment(name: str, lines: list[str], options: str = "") -> str:

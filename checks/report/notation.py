@@ -34,11 +34,15 @@ def _indexed(found: re.Match[str]) -> str:
 def _architecture(found: re.Match[str]) -> str:
     try:
         family = Family.parse(found[0])
-        widths = [*map(latex, family.widths), *([r"\ldots"] if family.layers and family.head else [])]
+        widths = [
+            *map(latex, family.widths),
+            *([r"\ldots"] if family.layers and family.head else []),
+        ]
         options = [", ".join(widths), *_options(family)]
     except InputError:
         return found[0]
-    return rf"$\mathrm{{{family.kind}}}({'; '.join(options)})$"
+    listed = r";\ ".join(options)
+    return rf"$\text{{{family.kind}}}({listed})$"
 
 
 def _options(family: Family) -> list[str]:

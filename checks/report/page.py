@@ -60,7 +60,9 @@ def write_report(findings: list[Finding], folder: Path) -> None:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     write_atomically(folder / "index.html", page.encode(errors="replace"))
-    write_atomically(folder / "summary.tex", latex.summary(reviews, titles).encode(errors="replace"))
+    write_atomically(
+        folder / "summary.tex", latex.summary(reviews, titles).encode(errors="replace")
+    )
 
 
 def _template(titles: prose.Titles) -> jinja2.Template:
@@ -98,13 +100,13 @@ def _attachments(finding: Finding, number: int, folder: Path, titles: prose.Titl
 
 
 def _exhibits(finding: Finding, folder: Path, stem: str) -> Iterator[Drawing | Table]:
-    """A network whose picture is too wide for paper is written out as well."""
+    """A network is written out as well, since its picture may round its numbers or omit them."""
     for place, exhibit in enumerate(finding.exhibits, 1):
         if isinstance(exhibit, Table):
             yield exhibit
             continue
-        yield (drawing := drawn(exhibit, folder, f"{stem}_{place}"))
-        if isinstance(exhibit, Diagram) and any(panel.is_wide for panel in drawing.panels):
+        yield drawn(exhibit, folder, f"{stem}_{place}")
+        if isinstance(exhibit, Diagram):
             network = exhibit.network
             if len(network.nodes) <= _MOST_WRITTEN_NODES and not network.free_parameters():
                 yield notation.formulas(network, f"{exhibit.caption}, node by node")

@@ -19,6 +19,7 @@ Titles: TypeAlias = Mapping[str, str]  # by id
 _NO_TITLES: Titles = MappingProxyType({})
 _FORMULA = re.compile(r"\$([^$]+)\$")
 _WORD = re.compile(r"(\w+(?:[.-]\w+)+)")  # with a dot or a hyphen, so no ordinary word is an id
+_LAST_RUN = re.compile(r"<math>(?:(?!</math>).)*</math>[.,;:)]+")  # with punctuation to keep by it
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
@@ -47,7 +48,8 @@ def as_html(text: str, titles: Titles = _NO_TITLES) -> Markup:
         else:
             words = enumerate(_WORD.split(part))
             parts += [link(word, titles) if n % 2 else word for n, word in words]
-    return Markup().join(parts)
+    html = str(Markup().join(parts))
+    return Markup(_LAST_RUN.sub(r'<span class="tied">\g<0></span>', html))
 
 
 def as_latex(text: str, titles: Titles = _NO_TITLES) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import gmpy2
+from gmpy2 import mpq
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -28,6 +29,7 @@ Point = complex  # x + iy, in units of the distance between neighbours in a colu
 _INCHES = 0.8  # to a unit, unless the picture would be too large
 _LARGEST = (11.0, 7.0)
 _LABELLED_EDGES = 24
+_CHARACTERS_A_GAP = 64
 _ARROWS = 300
 _FILL = {"input": "#e6e9ed", "relu": "#d6e9f7", "linear": "white", "output": "#e6e9ed"}
 _STROKE: dict[str, tuple[str, Literal["-", "--"]]] = {
@@ -71,7 +73,7 @@ def network_figure(network: Network, *, title: str = "") -> Picture:
     radius = (19 if scale > 0.45 else 14) * scale  # in points
     _draw_edges(axes, edges, radius, scale)
     _draw_nodes(axes, network, places, radius, scale)
-    if len(edges) <= _LABELLED_EDGES and scale > 0.55:
+    if len(edges) <= _LABELLED_EDGES and scale > 0.55 and _labels_fit(edges):
         _write_numbers(axes, folded, places, edges)
     _name_activations(figure, folded)
     roles = [role for role in ("link", "skip") if any(edge.role == role for edge in edges)]
@@ -79,6 +81,14 @@ def network_figure(network: Network, *, title: str = "") -> Picture:
     if handles:
         figure.legend(handles=handles, loc="lower right", ncols=2, frameon=False, fontsize=9)
     return figure
+
+
+def _labels_fit(edges: list[_Edge]) -> bool:
+    """Whether the weights between any two columns have room."""
+    characters: defaultdict[tuple[float, float], int] = defaultdict(int)
+    for edge in edges:
+        characters[edge.start.real, edge.end.real] += len(edge.label)
+    return max(characters.values(), default=0) <= _CHARACTERS_A_GAP
 
 
 def _name_activations(figure: Picture, folded: Folded) -> None:
@@ -121,7 +131,7 @@ def _label(values: list[Value], plus: str = "") -> str:
     """One number for each affine map of a neuron, or nothing if a value is free."""
     if any(isinstance(value, Free) for value in values):
         return ""
-    return " | ".join((plus if value > 0 else "") + _short(value) for value in values)
+    return " | ".join(_short(value, plus) for value in values)
 
 
 def _routed(start: Point, end: Point, label: str, heights: dict[float, float]) -> _Edge:
@@ -252,11 +262,12 @@ def _name(node: Node) -> str:
     return text if len(text) <= 6 else text[:5] + "\N{HORIZONTAL ELLIPSIS}"
 
 
-def _short(number: Value) -> str:
+def _short(number: mpq, plus: str) -> str:
     """The exact number if it is short, else its first digits."""
-    text = str(number)
-    if len(text) > 7:
-        text = "\N{ALMOST EQUAL TO}" + format(gmpy2.mpfr(number), ".3g")
+    sign = plus if number > 0 else ""
+    text = f"{sign}{number}"
+    if len(str(number)) > 7:
+        text = "\N{ALMOST EQUAL TO}" + sign + format(gmpy2.mpfr(number), ".3g")
     return text.replace("-", "\N{MINUS SIGN}")
 
 

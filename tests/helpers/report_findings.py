@@ -9,6 +9,9 @@ from theorems.exhibits import Diagram, Growth, Plot, Table
 
 RAMP = PiecewiseLinear.affine(mpq(1), mpq(-1, 2)).relu()
 LINE = PiecewiseLinear.affine(mpq(1), mpq(0))
+WORDY = Table(
+    "Cases", ["case", "$p$", "$c$", "why"], [["a long case " * 5, 3, 2, "a reason " * 15]]
+)
 
 
 def finding(name, statement="proved", construction="not-given", text="A claim.", **fields):

@@ -11,6 +11,10 @@ FALSE_NEIGHBOURS = [
     ("section-4.plain-pair", {"holds": "both <= 3 * w + 1"}),
     ("section-4.linked-pair", {"holds": "new <= 3 * w + 2"}),
     ("remark-1.doubling.at-most", {"holds": "f_breaks + 1 < 2 * (g_breaks + 1)"}),
+    ("theorem-10.one-layer", {"where": "w >= 2"}),
+    ("remark-1.no-sharper", {"holds": "(w + 1) * p < 2 * w * q"}),
+    ("remark-1.re-examined", {"when": "1 <= j <= k and 1 <= v <= w ** (k / j)"}),
+    ("proposition-6.line", {"when": "v >= 1 and v <= w * (w + 1) / 2 + 1"}),
     ("theorem-10.strict", {"outside": "feedforward:2*w"}),
     ("appendix-e.strict", {"outside": "linked:w,layers=2*k"}),
     ("theorem-12.rounded", {"when": "v >= 1 and v <= k ** 2"}),
@@ -63,7 +67,7 @@ FALSE_NEIGHBOURS = [
 
 @pytest.mark.parametrize(("name", "change"), FALSE_NEIGHBOURS)
 def test_a_false_neighbour_is_not_proved(name, change):
-    assert finding_of(f"links.{name}").statement in ("proved", "conditional")
+    assert finding_of(f"links.{name}").statement == "proved"
     forged = certificate_of(f"links.{name}")
     forged["statement"] |= change
     assert not accepts(forged)
@@ -99,6 +103,22 @@ def test_a_failed_replay_says_where(name, reason):
     assert reason in finding.summary
 
 
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("proposition-1", [("bias of h1_3", "$2$", "$4$"), ("bias of h1_4", "$2$", "$3$")]),
+        ("proposition-4", [("weight of x in h1_1", "$3$", "$2$")]),
+    ],
+)
+def test_a_repair_shows_the_constants_that_changed(name, changes):
+    assert finding_of(f"links.{name}").exhibits[0].rows == changes
+
+
+def test_theorem_5_1_is_replayed_for_every_number_of_wedges():
+    (replay,) = finding_of("lecture.theorem-5.1").replay_certificates
+    assert replay["statement"] == finding_of("lecture.wedge").checked
+
+
 def test_proposition_3_shows_its_cases():
     (table,) = [
         e for e in finding_of("links.proposition-3.feedforward").exhibits if "rows" in e._fields
@@ -108,7 +128,7 @@ def test_proposition_3_shows_its_cases():
 
 def test_a_verdict_names_what_it_rests_on():
     assert "links.theorem-4" in finding_of("links.theorem-13").rests_on
-    assert finding_of("links.theorem-8").assumes == ["Zaslavsky's theorem"]
+    assert finding_of("links.theorem-8").facts == ["hyperplanes"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from report_findings import exhibits, finding
+from report_findings import WORDY, exhibits, finding
 
 from checks.report import write_report
 
@@ -20,14 +20,30 @@ FLAGS = [
     *("--allow-file-access-from-files", "--dump-dom"),
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
-# The report runs no script, so a page around it takes the measurements, in one frame a width.
+# A page around the report uses it and takes the measurements, in one frame a width.
 MEASURE = """<script>
 function measure(frame) {
   const page = frame.contentDocument;
   const boxes = (selector) =>
     [...page.querySelectorAll(selector)].map((element) => element.getBoundingClientRect());
+  const form = page.querySelector("form");
+  const shown = () =>
+    [...page.querySelectorAll("article")].filter((one) => one.offsetHeight).map((one) => one.id);
+  function choose(choices) {
+    form.reset();
+    for (const [name, value] of Object.entries(choices)) form[name].value = value;
+    form.dispatchEvent(new Event("input"));
+    return shown();
+  }
+  const choices = [{kind: "major"}, {verdict: "instances-only"}, {phrase: " theorem  19"}];
+  const chosen = choices.map(choose);
+  page.querySelector(".findings a").click();
+  const revealed = shown();
   page.querySelectorAll("details").forEach((folded) => { folded.open = true; });
   return {
+    chosen,
+    revealed,
+    cells: boxes("td"),
     width: page.documentElement.scrollWidth,
     fraction: boxes("article mfrac > *"),
     pictures: boxes("svg"),
@@ -49,8 +65,17 @@ def measured(tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
     long_sum = " + ".join(f"w_{{{i}}}" for i in range(16))
     findings = [
-        finding("a.half", "refuted", "fails", r"It is $\frac{a}{b}$.", exhibits=exhibits("label")),
-        finding("long", text=f"${long_sum}$", checked={"pieces": "9" * 300}),
+        finding(
+            "a.half",
+            "refuted",
+            "fails",
+            r"It is $\frac{a}{b}$.",
+            exhibits=exhibits("label"),
+            weight="major",
+        ),
+        finding(
+            "long", text=f"${long_sum}$", sentence="9" * 300, title="Theorem 19", exhibits=[WORDY]
+        ),
         finding(
             "x" * 120,
             "instances-only",
@@ -82,6 +107,17 @@ def test_mathematics_and_pictures_are_drawn(measured, width):
     assert len(pictures) == 4
     assert all(picture["width"] > 300 and picture["height"] > 50 for picture in pictures)
     assert sum(letter["height"] > 0 for letter in letters) > 0.8 * len(letters) > 50
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_no_column_of_a_table_is_hidden(measured, width):
+    assert 0 < max(cell["right"] for cell in measured[width]["cells"]) <= width
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_claims_can_be_filtered_and_searched(measured, width):
+    assert measured[width]["chosen"] == [["claim-a.half"], [f"claim-{'x' * 120}"], ["claim-long"]]
+    assert "claim-a.half" in measured[width]["revealed"]
 
 
 def test_a_long_formula_wraps_on_a_phone(measured):

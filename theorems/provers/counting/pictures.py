@@ -48,9 +48,9 @@ def growth(scope: Range, formula: Term, answers: list[Answer]) -> tuple[Exhibit,
         ):
             if 0 < count < LARGEST_DRAWN:
                 counts[int(value(Letter(letter), values))] = float(count)
-    for (values, _), theorem, network in answers:
+    for (values, _), theorem, _ in answers:
         if (count := theorem.statement.number) < LARGEST_DRAWN:
-            series["witness" if network else "proved bound"] = {
+            series["proved bound" if theorem.statement.kind == "at-most" else "witness"] = {
                 int(value(Letter(letter), values)): count
             }
     differs = answers or series["claimed"] != series["bound from the graph"]

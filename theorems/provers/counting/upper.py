@@ -158,7 +158,8 @@ def by_blocks(goal: Goal, depth: int, bound_of: BlockBound) -> Iterator[Argument
     ]
     lemmas = [part.lemma for part in head] + repeated
     facts = ", ".join(
-        f"${latex(counted_by(each))}$ for {each.statement.family.specialised(each.at)}" for each in lemmas
+        f"${latex(counted_by(each))}$ for {each.statement.family.specialised(each.at)}"
+        for each in lemmas
     )
     words = (
         f"The pieces are at most {facts}. On each piece of the earlier layers the later ones are "

@@ -149,7 +149,7 @@ SEPARATION = CannotApproximate(
     norm="l1",
     error="1/32",
     where="L >= 2",
-    printed=WEDGES,
+    printed=replace(WEDGES, exhibits=tuple),
     rests_on=(FEW_PIECES,),
     text=_SEPARATION % "1/32",
     note="The target has $3L^2 + 6$ ReLUs in $L^2 + 2$ hidden layers, as replayed. The "

@@ -77,7 +77,7 @@ def proposition_2(widths: Sequence[int], *, repaired: bool = True) -> Graph:
     if repaired:
         return _laps(blocks, counts, architecture)
     laps = [F(1, count**i) for i, count in enumerate(counts, 1)]  # the length of one, by layer
-    scales = [lap / after for lap, after in zip(laps, [*laps[1:], 1], strict=True)]
+    scales = [lap / after for lap, after in zip(laps, [*laps[1:], F(1)], strict=True)]
     scaled = [rescaled(IDENTITY, counts[0]), *map(rescaled, blocks, scales)]
     return to_graph(stacked(scaled, architecture))
 
