@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -15,8 +16,11 @@ from checks.audit.folder import Folder
 from checks.audit.running import Audit
 from checks.audit.supervision import Supervisor, importing
 from checks.audit.verdicts import Finding, judge
+from checks.lean.results import Result, digest, read_results
 from graphs.limits import check_seconds
 from theorems.claim import Claim
+
+log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 10  # for checking what a search found in its last moment
 
@@ -35,9 +39,14 @@ def review(
     seconds: float,
     out: Path | None,
     display: Display = _no_display,
+    lean: Path | None = None,
 ) -> list[Finding]:
-    """The findings of the chosen claims, in the order in which they are listed."""
+    """The findings of the chosen claims, in the order in which they are listed.
+
+    ``lean`` is the folder of a Lean run. A finding is marked if that checked its very certificate.
+    """
     found = {}
+    in_lean = read_results(lean) if lean else {}
     with Audit(source, jobs, seconds) as run:
         names = run.load(only)
         folder = Folder(out, names) if out else None
@@ -48,9 +57,20 @@ def review(
                     folder.store(finding)
                 advance(f"{finding.id}: {finding.statement}")
     findings = [found[name] for name in names]
+    if lean:
+        _mark(findings, in_lean)
     if folder:
         _report(findings, folder)
     return findings
+
+
+def _mark(findings: list[Finding], in_lean: Mapping[str, Result]) -> None:
+    for finding in findings:
+        result = in_lean.get(digest(finding.certificate))
+        if result and result.outcome == "checked":
+            finding.lean = result.statement
+    if not any(finding.lean for finding in findings):
+        log.warning("that Lean run has checked none of these certificates")
 
 
 def review_one(claim: Claim, seconds: float, out: Path | None) -> Finding:

@@ -30,18 +30,21 @@ def audit(
     out: PathLike | None = None,
     timeout: float = SECONDS_A_CLAIM,
     jobs: int | None = None,
+    lean: PathLike | None = None,
 ) -> list[Finding]:
     """Judge a claims file, a list of claims, or the built-in claims, for ``timeout`` seconds each.
 
     A finding has the claim's ``id``, the verdicts ``statement`` and ``construction``, a
-    ``summary`` and a ``certificate``. ``out`` is a folder for the certificates and the report.
+    ``summary`` and a ``certificate``. ``out`` is a folder for the certificates and the report,
+    and ``lean`` that of a Lean run, whose theorems the report then shows.
 
     >>> from depthsep import AtMost
     >>> [found.statement for found in audit([AtMost("hinges", "feedforward:w", "w + 1")])]
     ['proved']
     """
     prefixes = [only] if isinstance(only, str) else only
-    return review(as_source(claims), prefixes, jobs, timeout, None if out is None else Path(out))
+    folder, proofs = (None if path is None else Path(path) for path in (out, lean))
+    return review(as_source(claims), prefixes, jobs, timeout, folder, lean=proofs)
 
 
 def refute(

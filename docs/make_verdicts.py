@@ -20,8 +20,8 @@ _OPENING = """\
 # Verdicts
 
 What `depthsep audit` finds in each text. For each claim's wording, evidence and pictures, run
-`depthsep audit --out report` and open `report/index.html`. [The audit](audit.md) explains the
-verdicts. This page is written by `depthsep audit --json | python docs/make_verdicts.py`."""
+`depthsep audit --out report` and open `report/index.html`.
+This page is written by `depthsep audit --json | python docs/make_verdicts.py`."""
 _INDEX = """\
 ## Each claim
 
@@ -64,13 +64,21 @@ def _marked(finding: Finding) -> str:
     return f"`{finding.id}` ({', '.join(marks)})" if marks else f"`{finding.id}`"
 
 
+def _key() -> str:
+    meanings = {"statement": outline.STATEMENTS, "construction": outline.CONSTRUCTIONS}
+    rows = (
+        f"| {of} | `{name}` | {text} |" for of in meanings for name, text in meanings[of].items()
+    )
+    return "\n".join(["| on a | verdict | meaning |", "| --- | --- | --- |", *rows])
+
+
 def markdown(entries: list[dict[str, Any]]) -> str:
     """The page. It holds nothing that differs between runs, such as times or paths."""
     reviews = outline.reviews([*map(_finding, entries)])
     summaries = [block for review in reviews for block in _summary(review)]
     rules = ["## How the texts were read", *outline.rules_of_reading(reviews)]
     table = "\n".join([_INDEX, *(_row(each) for review in reviews for each in review.results)])
-    return "\n\n".join([_OPENING, *summaries, *rules, table]) + "\n"
+    return "\n\n".join([_OPENING, *summaries, *rules, table, "## Key", _key()]) + "\n"
 
 
 if __name__ == "__main__":

@@ -55,6 +55,8 @@ def text(findings: Sequence[Finding], *, everything: bool) -> str:
         parts += [*_summary(review, is_explained=is_explained), ""]
     hint = f"--all lists the verdicts of all {len(findings)} claims, with their evidence."
     parts.append(outline.tally(findings) if is_listed else hint)
+    if in_lean := sum(bool(finding.lean) for finding in findings):
+        parts.append(f"Lean has checked {in_lean} of the {len(findings)} verdicts too.")
     console = Console(highlight=False)
     with console.capture() as captured:
         console.print(*parts, sep="\n")

@@ -36,6 +36,10 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write certificates and index.html here.")
     ] = None,
+    lean: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Mark what this run of depthsep lean checked."),
+    ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit 1 if a claim is refuted, 3 if one is not proved.")
     ] = False,
@@ -54,7 +58,7 @@ def command(
     from checks.reviewing import review
 
     display = partial(progress_bar, "auditing", most_lines=PROGRESS_LINES)
-    findings = review(claims, only or [], jobs, timeout, out, display)
+    findings = review(claims, only or [], jobs, timeout, out, display, lean)
     text = "" if as_json else terminal.text(findings, everything=everything)
     if out:
         text += f"\nThe report is {out / 'index.html'}. Check it with: depthsep verify {out}"

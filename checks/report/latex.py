@@ -15,6 +15,7 @@ from theorems.exhibits import Table
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=1in]{geometry}
 \usepackage{amsmath,amssymb}
+\renewcommand{\labelitemi}{$\bullet$}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}

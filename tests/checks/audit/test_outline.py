@@ -1,9 +1,13 @@
 """What the terminal and the JSON say of an audit."""
 
+import json
+from pathlib import Path
+
 import pytest
 from report_findings import finding
 
 from checks.audit import outline, terminal
+from checks.lean.results import Result, digest, write_results
 
 CLAIMS = """
 from theorems import AtMost
@@ -79,3 +83,19 @@ def test_ids_group_claims_by_text_and_by_result():
         "b": [["b.lemma-1"]],
         "Your claims": [["own", "own.c"], ["lemma-5.1"]],
     }
+
+
+def test_only_what_lean_has_checked_is_marked(depthsep, tmp_path):
+    audit = ("audit", claims_file(tmp_path), "--json", "--jobs", 1, "--out", tmp_path / "out")
+    paths = [claim["certificates"][0] for claim in depthsep(*audit).json["claims"]]
+    results = [
+        Result(path, digest(json.loads(Path(path).read_text())), outcome, "", f"theorem {outcome}")
+        for path, outcome in zip(paths, ("checked", "failed"), strict=False)
+    ]
+    write_results(tmp_path, results)
+    marked = depthsep(*audit, "--lean", tmp_path).json["claims"]
+    assert [claim["lean"] for claim in marked] == ["theorem checked", None, None]
+    page = (tmp_path / "out" / "index.html").read_text()
+    assert "theorem checked" in page and "theorem failed" not in page
+    assert depthsep(*audit, "--lean", tmp_path / "missing").status == 2
+    assert (tmp_path / "out" / "index.html").read_text() == page

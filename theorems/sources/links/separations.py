@@ -226,7 +226,7 @@ CLAIMS: list[Claim] = [
         "layers of width 2 and by one fully linked layer of width $w$, but by no feedforward layer "
         "narrower than $n - 1$.",
         note="This is proposition 6 on the line wherever $n$ is a square: at $k = 2, 4, 11, 23$, "
-        "and so on.",
+        "and so on. At the other $k$ the line is not checked.",
         title="Proposition 6 (on the whole line)",
         origin="ours",
     ),
