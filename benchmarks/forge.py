@@ -7,6 +7,7 @@ The exit status is 1 if a false statement is accepted, the verifier crashes or a
 """
 
 import argparse
+import faulthandler
 import json
 import sys
 import time
@@ -54,6 +55,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--holes", action="store_true")
     options = parser.parse_args()
+    faulthandler.enable()  # a crash within z3 is a finding too
     sys.exit(not (find_holes if options.holes else forge)(options.proofs, options.seed))
 
 

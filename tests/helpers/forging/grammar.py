@@ -22,6 +22,7 @@ GIVEN += ["integer(weights)", "b1_1 > w1_1_1", "weights > 0 or biases > 0", "1/w
 INTERVALS = [[0, 1], [-1, 1], [None, 0], [0, None], ["1/2", 3], [None, None]]
 NAMES = ["x", "x", "x", "y", "k", "True", "I", "x ", "\N{FULLWIDTH LATIN SMALL LETTER X}"]
 NUMBERS = [0, 0, 1, 1, -1, -1, 2, -2, 3, "1/2", "-1/2", "-3/2"]
+WHOLE_ONLY = ["{0} * {0} >= {0}", "{0} <= 0 or {0} >= 1", "{0} % 1 == 0", "floor({0}) == {0}"]
 IDS = [1, True, 1.0, "1", "h"]
 
 
@@ -95,6 +96,8 @@ class Grammar(Random):
     def condition(self, leaves, depth=2):
         relation = self.choice(["<=", ">=", "<", "==", "!="])
         text = f"{self.term(leaves, depth)} {relation} {self.term(leaves, max(depth - 1, 0))}"
+        if self.chance(0.1):
+            return self.choice(WHOLE_ONLY).format(self.choice(leaves))
         if depth and self.chance(0.15):
             return f"{text} {self.choice(['and', 'or', 'or not'])} {self.condition(leaves, 1)}"
         return text

@@ -145,9 +145,8 @@ class Forger(Grammar):
             "f_flat",
             self.choice(["g", "f_left", "f_roots"]),
         ]
-        leaf, weights = self.choice(leaves), {"g_breaks": 1, "g_roots": 1, "f_breaks": -1}
-        holds = self.choice([self.condition(leaves, 1), f"{leaf} * {leaf} >= {leaf}"])
-        statement = {"kind": "tally", "functions": functions, "holds": holds}
+        weights = {"g_breaks": 1, "g_roots": 1, "f_breaks": -1}
+        statement = {"kind": "tally", "functions": functions, "holds": self.condition(leaves, 1)}
         return by("tally", statement, pointwise=[weights] * self.randint(0, 1))
 
     def neighbouring(self):
@@ -322,9 +321,9 @@ class Forger(Grammar):
     def _other_condition(self, text, surroundings):
         words = sorted({*WORD.findall(surroundings)} - {"and", "or", "not", "True"})
         leaves = [word for word in words if len(word) == 1 or "_" in word] or ["k"]
-        leaf, other = self.choice(leaves), self.condition(leaves, 1)
+        other = self.condition(leaves, 1)
         number = self.choice([*re.finditer(r"\d+|[<>]=?|$", text)])
         swapped = self.choice("0123" if number[0].isdigit() else ["<", "<=", ">", ">=", "=="])
         edited = text[: number.start()] + swapped + text[number.end() :]
         changes = [edited, edited, other, f"({text}) and {other}", f"({text}) or {other}"]
-        return self.choice([*changes, f"{leaf} * {leaf} >= {leaf}", "True"])
+        return self.choice([*changes, "True"])

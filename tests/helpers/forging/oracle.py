@@ -30,6 +30,7 @@ from theorems.provers.bounds import piece_bound, region_bound
 from theorems.records.table import load_records
 
 TRIES, POINTS, SAMPLES = 30, 6, 24
+REALS = [*NUMBERS, "1/2", "1/3", "1/4", "3/4", "5/8", "7/3"]
 SPREAD = [str(Fraction(n, 7)) for n in range(-20, 21)]
 FUNCTIONS = [IDENTITY["network"], sawtooth(3)["network"]]
 FUNCTIONS += [Grammar(n).member("feedforward:2", [-2, -1, 0, 1, 2]) for n in range(3)]
@@ -264,7 +265,7 @@ def _some_values(claim):
     for _ in range(TRIES if names else 1):
         values = random.values([name for name in names if name not in lists], ())
         values |= {name: random.choices([1, 1, 2, 2, 3], k=4) for name in lists}
-        yield values | {name: random.choice(NUMBERS) for name in names if name in real}
+        yield values | {name: random.choice(REALS) for name in names if name in real}
 
 
 def judge(theorem):
