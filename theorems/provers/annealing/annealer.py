@@ -1,7 +1,6 @@
 """Runs the annealing loop: interpreted at first, and compiled once that is worth the wait."""
 
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from graphs.network import Network
 from theorems.provers.annealing import cells, moves, walk
 from theorems.provers.annealing.plan import INPUT, ONE, Floats, finite, plan_of
+from theorems.provers.compiling import compiled
 
 INTERPRETED_EFFORT = 30_000  # About as long as it takes to load the compiled loop.
 ROUND_EFFORT = 2_000_000  # Some hundredths of a second, compiled.
@@ -29,21 +29,8 @@ class Draft(NamedTuple):
 
 @functools.cache
 def compiled_walk() -> Walk:
-    """The loop as machine code, which numba keeps on disk after the first time if it can."""
-    import numba
-    from numba.extending import register_jitable
-
-    for module in (cells, moves, walk):
-        for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__:
-                register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function)
-    jit = functools.partial(numba.njit, nogil=True, _nrt=False, error_model="numpy")
-    compiled: Walk
-    try:
-        compiled = jit(cache=True)(walk.walk)
-    except RuntimeError:  # numba has found no folder that it may write to
-        compiled = jit()(walk.walk)
-    return compiled
+    """The annealing loop as machine code. It allocates nothing."""
+    return compiled(walk.walk, (cells, moves, walk), inline=True, _nrt=False, error_model="numpy")
 
 
 class Engine:

@@ -1,205 +1,184 @@
-"""Splitting a case by the pattern of the next ReLU, and bounding the pieces that each can reach.
+"""A case, and its split by the pattern of the next ReLU.
 
 A pattern has a letter for each cell: ``+`` on, ``-`` off, ``u`` off then on, ``d`` on then off.
 """
 
-import time
-from collections.abc import Callable, Iterator
-from itertools import groupby, product
-from typing import NamedTuple, TypeAlias
+from __future__ import annotations
 
-from graphs.network import Free
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from graphs.network import Value
+from theorems.provers.case_trees import patterns
 from theorems.provers.case_trees.inequalities import value_at
-from theorems.provers.case_trees.orders import Curve, Order, Signs
+from theorems.provers.case_trees.loops import Loops
+from theorems.provers.case_trees.orders import MAX_POINTS, Curve, Integers, find_worlds
+from theorems.provers.case_trees.patterns import BARRED, CUT_SHORT, Query
 from theorems.provers.case_trees.polynomials import TooLarge
 from theorems.provers.case_trees.shape import Shape
 
-LETTERS = (("-", "u"), ("d", "+"))  # by whether the ReLU is on at a cell's left and right end
+LETTERS = "-ud+"  # by twice the state at a cell's left end, plus that at its right
 PARTS = {"-": (0,), "u": (0, 1), "d": (1, 0), "+": (1,)}
-MAX_NEW_WEIGHTS = 12  # each choice of their signs is tried
+MAX_PATTERNS = 2**18
+COMPILED_STEPS, INTERPRETED_STEPS = 2 * 10**7, 5000  # of one listing
+FEW_POINTS = 8  # with no more, leaving some out saves the verifier little
 
-
-# What a cell adds to a score, from its place and on/off just before it, at its left, at its right.
-Gain: TypeAlias = Callable[[int, int, int, int], int]
-Move: TypeAlias = tuple[int, int, int, int]  # best score from here on, gain, on at left, at right
-Moves: TypeAlias = list[list[list[Move]]]  # by cell, and by whether the ReLU is on just before it
+_SPELLING = np.frombuffer(LETTERS.encode(), np.uint8)
+# What each letter adds to the switches, by the state just before its cell.
+_SWITCHES = np.array([[0, 1, 1, 0]] * 2)
+_JUMPS = np.array([[False, False, True, True], [True, True, False, False]])
 
 
 class OutOfTime(Exception):
     """The time slice has ended."""
 
 
-class World(NamedTuple):
-    """Signs of the weights that the order rules allow, and the orders that follow from them."""
+class Child(NamedTuple):
+    pattern: str
+    gain: int
+    choices: Integers
 
-    signs: Signs
-    outputs: list[Order]
 
+@dataclass
+class Case:
+    """The cells of the ReLUs up to ``last``, from left to right.
 
-class Case(NamedTuple):
-    """The cells of the ReLUs up to ``last``, from left to right."""
+    Each row of ``choices`` says for each edge so far whether its weight is negative.
+    """
 
+    shape: Shape
+    loops: Loops
     last: int
     cells: tuple[int, ...]
-    curve: Curve
-    worlds: list[World]
+    choices: Integers
 
+    @classmethod
+    def root(cls, shape: Shape, loops: Loops) -> Case:
+        return cls(shape, loops, 0, (0,), shape.fixed_signs())
 
-class Candidate(NamedTuple):
-    score: int
-    choices: list[Signs]
+    @property
+    def relu(self) -> int:
+        """The next ReLU, or the number of nodes."""
+        return self.shape.following[self.last]
 
+    def stretches(self) -> list[bool]:
+        """For each piece that the undecided ReLUs see, whether it is live: not constant."""
+        relu = self.relu
+        return [view.live for view, _ in groupby(self.shape.view(relu, c) for c in self.cells)]
 
-def root(shape: Shape) -> Case:
-    curve = Curve(shape, (0,), 1)
-    return Case(0, (0,), curve, [World({}, curve.deduce({}) or [])])
+    @cached_property
+    def points(self) -> Integers:
+        """The points that are compared. Of too many, the last ReLU's zeros are left out first."""
+        count = len(self.cells) + 1
+        if count <= MAX_POINTS:
+            return np.arange(count)
+        is_new = [False, *(a ^ b == 1 << self.last for a, b in pairwise(self.cells)), False]
+        return np.sort(np.argsort(is_new, kind="stable")[:MAX_POINTS])
 
+    @cached_property
+    def _curve(self) -> Curve:
+        shape, cells = self.shape, self.cells
+        left, right = (shape.sloped(self.last, cell) for cell in (cells[0], cells[-1]))
+        return Curve(np.array(cells) | ~shape.relu_bits, self.last, left, right)
 
-def runs(shape: Shape, case: Case) -> list[bool]:
-    """For each piece that the undecided ReLUs see, whether it is live: not constant."""
-    position = shape.following[case.last]
-    return [view.live for view, _ in groupby(shape.view(position, cell) for cell in case.cells)]
+    @cached_property
+    def _worlds(self) -> tuple[Integers, Integers]:
+        effort = len(self.choices) * self.last * len(self.points) ** 2
+        find = self.loops.form_of(find_worlds, effort)
+        return find(self.shape.wiring, self._curve, self.points, self.choices)
 
+    @property
+    def is_refuted(self) -> bool:
+        """Whether the order rules refute each choice of signs."""
+        return len(self._worlds[0]) == 0
 
-def crossing_gain(_place: int, _before: int, left: int, right: int) -> int:
-    return left ^ right
+    def agreed_signs(self) -> dict[Value, bool]:
+        """Whether each free weight is positive, where all worlds agree."""
+        worlds, free = self._worlds[0], self.shape.free_edges(range(self.last + 1))
+        agree = worlds.min(axis=0) == worlds.max(axis=0)
+        return {weight: not worlds[0, at[0]] for weight, at in free.items() if agree[at[0]]}
 
+    def allowed(self, gains: Integers) -> Integers:
+        """The gains, with the letters barred that the next ReLU's forms rule out."""
+        shape, relu, cells = self.shape, self.relu, self.cells
+        barred = np.tile(_JUMPS, (len(cells), 1, 1))
+        for place in () if shape.own_bias(relu) else range(1, len(cells)):
+            barred[place] &= bool(value_at(shape, cells, relu, place))
+        barred[[not shape.sloped(relu, cell) >> relu & 1 for cell in cells], :, 1:3] = True
+        return np.where(barred, BARRED, gains)
 
-def piece_gain(shape: Shape, case: Case, factor: int, trimmed: bool) -> Gain:
-    """Counts halves of pieces: ``factor`` for a live one, and 2 for a constant one.
+    def canonical(self, gains: Integers) -> Integers:
+        """As `allowed`, once the mirror and the swaps of like neurons are removed too."""
+        gains = self.allowed(gains)
+        if self.shape.mirrors(self.relu):
+            gains[0, :, LETTERS.index("d")] = BARRED
+        if (twin := self.shape.twin(self.relu)) is not None:
+            _, lead = next(groupby(cell >> twin & 1 for cell in self.cells))
+            gains[: len(list(lead)), :, 1:3] = BARRED
+        return gains
 
-    With ``trimmed``, a constant piece at either end of the line counts for a half less.
-    """
-    relu, last = shape.following[case.last], len(case.cells) - 1
-    position = shape.following[relu]
-    views = [[shape.view(position, cell | on << relu) for on in (0, 1)] for cell in case.cells]
+    def switch_gains(self) -> Integers:
+        return np.tile(_SWITCHES, (len(self.cells), 1, 1))
 
-    def gain(place: int, before: int, left: int, right: int) -> int:
-        first, second = views[place][left], views[place][right]
-        total = 0
-        if place == 0 or views[place - 1][before] != first:
-            total += factor if first.live else 2
-        if left != right:
-            total += factor if second.live else 2
-        if trimmed:
-            total -= (place == 0 and not first.live) + (place == last and not second.live)
-        return total
+    def query(self, gains: Integers, bound: int, fewest: int = 0, most: int = 2**30) -> Query:
+        choices = self.shape.new_signs(self.last)
+        return Query(self.relu, choices, gains, bound, fewest, most)
 
-    return gain
+    def may_gain(self, query: Query) -> bool:
+        """Whether counting alone leaves any pattern."""
+        return bool(self.loops.form_of(patterns.best_gains)(query.gains)[0].max() > query.bound)
 
+    def children(self, query: Query) -> list[Child]:
+        """The answers to a query that the order rules allow, the greatest gain first."""
+        if not self.may_gain(query):
+            return []
+        rows, size = self._listed(query), len(self.cells)
+        choices = self._worlds[0][rows[:, size + 1]] | query.choices[rows[:, size + 2]]
+        text = _SPELLING[rows[:, :size]].tobytes().decode()
+        places: dict[str, list[int]] = {}
+        for row in np.argsort(-rows[:, size], kind="stable").tolist():
+            places.setdefault(text[row * size : (row + 1) * size], []).append(row)
+        return [Child(word, int(rows[at[0], size]), choices[at]) for word, at in places.items()]
 
-def possible_letters(shape: Shape, case: Case) -> list[str]:
-    """The letters that each cell can take."""
-    relu = shape.following[case.last]
-    return ["+-ud" if shape.form(relu, cell).slope else "+-" for cell in case.cells]
+    def _listed(self, query: Query) -> Integers:
+        room, effort = 256, 4 * len(self._worlds[0]) * len(query.choices) * len(self.cells)
+        while room <= MAX_PATTERNS:
+            rows = np.empty((room, len(self.cells) + 3), np.int64)
+            listing = self.loops.form_of(patterns.list_patterns, effort)
+            steps = COMPILED_STEPS if self.loops.are_compiled else INTERPRETED_STEPS
+            count = listing(self.shape.wiring, *self._worlds, self.points, query, rows, steps)
+            if count != CUT_SHORT:
+                return rows[:count]
+            if not (self.loops.are_compiled or self.loops.may_compile):
+                raise OutOfTime
+            room, effort = 32 * room, effort + 10 * INTERPRETED_STEPS
+        raise TooLarge
 
+    def below(self, child: Child) -> Case:
+        relu = self.relu
+        parts = zip(self.cells, child.pattern, strict=True)
+        cells = tuple(cell | on << relu for cell, letter in parts for on in PARTS[letter])
+        return Case(self.shape, self.loops, relu, cells, child.choices)
 
-def canonical_letters(shape: Shape, case: Case) -> list[str]:
-    """The letters that are left once the mirror and the swaps of like neurons are removed."""
-    relu, cells, letters = shape.following[case.last], case.cells, possible_letters(shape, case)
-    if shape.mirrors(relu):
-        letters[0] = letters[0].replace("d", "")
-    if (twin := shape.twin(relu)) is not None:
-        lead = len(list(next(groupby(cell >> twin & 1 for cell in cells))[1]))
-        letters[:lead] = ["+-"] * lead
-    return letters
+    def with_pattern(self, pattern: str) -> Case | None:
+        """The case of one pattern, unless the order rules bar it."""
+        gains = np.full((len(self.cells), 2, 4), BARRED)
+        gains[range(len(self.cells)), :, [LETTERS.index(letter) for letter in pattern]] = 0
+        children = self.children(self.query(self.allowed(gains), -1))
+        return self.below(children[0]) if children else None
 
-
-class Splitter:
-    """Lists the patterns of the next ReLU that score above a bound and obey the order rules."""
-
-    def __init__(self, shape: Shape, case: Case, deadline: float) -> None:
-        self.shape, self.case, self.deadline = shape, case, deadline
-        self.relu = shape.following[case.last]
-        self.strict = shape.own_bias(self.relu)
-        self.tied = [
-            place > 0 and (self.strict or bool(value_at(shape, case.cells, self.relu, place)))
-            for place in range(len(case.cells))
-        ]
-        self._orders: dict[Order, list[Signs]] = {}
-
-    def _tick(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-
-    def orders(self) -> dict[Order, list[Signs]]:
-        """Each order that the ReLU can be known to have, with the signs that lead to it."""
-        if not self._orders:
-            case, nodes = self.case, range(self.case.last + 1, self.relu + 1)
-            weights = dict.fromkeys(w for node in nodes for w in self.shape.edges[node].values())
-            new = [w for w in weights if isinstance(w, Free) and w not in case.worlds[0].signs]
-            if len(new) > MAX_NEW_WEIGHTS:
-                raise TooLarge
-            for world, choice in product(case.worlds, product((True, False), repeat=len(new))):
-                self._tick()
-                signs = {**world.signs, **dict(zip(new, choice, strict=True))}
-                order = case.curve.foresee(world.outputs, self.relu, signs)
-                self._orders.setdefault(order if self.strict else (0, 0), []).append(signs)
-        return self._orders
-
-    def moves(self, gain: Gain, letters: list[str]) -> Moves:
-        """The letters as moves, with the best score that each can lead to."""
-        table: Moves = []
-        best = [0, 0]
-        for place in reversed(range(len(letters))):
-            options: list[list[Move]] = [[], []]
-            for before, left, right in product((0, 1), repeat=3):
-                if LETTERS[left][right] in letters[place] and (
-                    left == before or not self.tied[place]
-                ):
-                    here = gain(place, before, left, right)
-                    options[before].append((here + best[right], here, left, right))
-            best = [max(choices)[0] for choices in options]
-            table.append(options)
-        return table[::-1]
-
-    def candidates(self, moves: Moves, bound: int, fewest: int, most: int) -> dict[str, Candidate]:
-        """The patterns that score above ``bound``, and switch ``fewest`` to ``most`` times."""
-        found: dict[str, Candidate] = {}
-        if max(moves[0][0])[0] > bound:
-            for order, choices in self.orders().items():
-                for pattern, total in self._walk(moves, order, bound, fewest, most):
-                    found.setdefault(pattern, Candidate(total, [])).choices.extend(choices)
-        return found
-
-    def _walk(
-        self, moves: Moves, order: Order, bound: int, fewest: int, most: int
-    ) -> Iterator[tuple[str, int]]:
-        """Where the ReLU is on, it is on at all points no lower. Where off, at all no higher."""
-        n, row = self.case.curve.points, self.case.curve.row
-        lower, higher = ([side >> p * n & row for p in range(n)] for side in order)
-        crossable = [any(left != right for *_, left, right in options[0]) for options in moves]
-        ahead = [sum(crossable[place + 1 :]) for place in range(n - 1)]
-        stack = [("", 0, 0, 0, 0, 0)]
-        while stack:
-            pattern, before, total, switches, on, off = stack.pop()
-            if (place := len(pattern)) == n - 1:
-                yield pattern, total
-                continue
-            if not place % 4:
-                self._tick()
-            for reach, gain, left, right in moves[place][before]:
-                count = switches + (left ^ right)
-                if total + reach > bound and fewest - ahead[place] <= count <= most:
-                    ons = on | higher[place] * left | higher[place + 1] * right
-                    offs = off | lower[place] * (1 - left) | lower[place + 1] * (1 - right)
-                    if not ons & offs:
-                        longer = pattern + LETTERS[left][right]
-                        stack.append((longer, right, total + gain, count, ons, offs))
-
-    def child(self, pattern: str, choices: list[Signs] | None = None) -> Case | None:
-        """The case of one pattern, unless the order rules refute it under each choice of signs."""
-        self._tick()
-        cells = tuple(
-            cell | on << self.relu
-            for cell, letter in zip(self.case.cells, pattern, strict=True)
-            for on in PARTS[letter]
-        )
-        if choices is None:
-            choices = [signs for group in self.orders().values() for signs in group]
-        curve, worlds = Curve(self.shape, cells, self.relu + 1), []
-        for signs in choices:
-            self._tick()
-            if outputs := curve.deduce(signs):
-                worlds.append(World(signs, outputs))
-        return Case(self.relu, cells, curve, worlds) if worlds else None
+    def needed_points(self, query: Query | None) -> list[int] | None:
+        """Few points that leave the query no answer or, with none, refute the case."""
+        if len(self.points) <= FEW_POINTS or not self.loops.are_compiled:
+            return None
+        if query is None:
+            no_signs = np.zeros_like(self.choices[:1])
+            query = Query(0, no_signs, np.zeros((len(self.cells), 2, 4), np.int64), -1, 0, 0)
+        search = self.loops.form_of(patterns.needed_points)
+        arguments = self.shape.wiring, self._curve, self.points, self.choices, query
+        points: list[int] = search(*arguments, 100 * len(self.cells)).tolist()
+        return points

@@ -7,9 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 from gmpy2 import mpq
 
 from graphs.network import Free, Network
-from theorems.provers.case_trees.cases import OutOfTime, Splitter, root
-from theorems.provers.case_trees.explore import Explorer, Size, Tree
+from theorems.provers.case_trees.cases import Case, OutOfTime
+from theorems.provers.case_trees.counting import Size
+from theorems.provers.case_trees.explore import Explorer, Tree
 from theorems.provers.case_trees.leaves import witness
+from theorems.provers.case_trees.loops import Loops
+from theorems.provers.case_trees.polynomials import TooLarge
 from theorems.provers.case_trees.shape import Shape
 from theorems.provers.case_trees.suffixes import Lemma, find_factors, holes, shape_of
 
@@ -17,7 +20,8 @@ Json: TypeAlias = Any
 Task: TypeAlias = str  # the stages' factors, then "/CROSSINGS:PATTERN" for each decided ReLU
 
 ROOT: Task = ""
-MAX_NODES = 100  # with more, every task stays open
+MAX_NODES = 62  # so that a set of nodes fits in a machine word; with more, every task stays open
+COMPILING_SECONDS = 1.0  # a shorter slice never waits for the compiler
 MAX_PREFIXES = 8
 
 
@@ -79,18 +83,18 @@ def work(goal: Goal, task: Task, seconds: float) -> Step:
         return nothing
     shape, bound = shape_of(goal.network), Size(2 * goal.pieces, False)
     stem, *path = task.split("/")
+    case, crossings = Case.root(shape, Loops(seconds >= COMPILING_SECONDS)), "1"
     try:
         if task == ROOT:
-            factors, lemmas = find_factors(shape, bound, deadline)
+            factors, lemmas = find_factors(case, bound, deadline)
         else:
             factors, lemmas = [Size.parse(size) for size in stem.split(",")], {}
-    except OutOfTime:
+        for crossings, pattern in (step.split(":") for step in path):  # noqa: B007
+            if (child := case.with_pattern(pattern)) is None:
+                return Step({}, {}, None, [])
+            case = child
+    except (OutOfTime, TooLarge):
         return nothing
-    case, crossings = root(shape), "1"
-    for crossings, pattern in (step.split(":") for step in path):  # noqa: B007
-        if (child := Splitter(shape, case, float("inf")).child(pattern)) is None:
-            return Step({}, {}, None, [])
-        case = child
     search = _Search(shape, bound, factors, deadline)
     try:
         tree = search.explore(case, int(crossings), task or ",".join(map(str, factors)))
@@ -98,6 +102,7 @@ def work(goal: Goal, task: Task, seconds: float) -> Step:
         return nothing._replace(network=exceeded.network)
     if isinstance(tree, str):
         return nothing._replace(prefixes=search.prefixes)
+    tree = tree or {}
     if lemmas:
         tree = tree | {"suffixes": {str(at): _written(lemma) for at, lemma in lemmas.items()}}
     return Step(tree, dict(holes(tree)), None, search.prefixes)

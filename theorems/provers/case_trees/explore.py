@@ -1,56 +1,51 @@
 """Branch and bound below one case, for one slice of time.
 
-Counting and the order rules do nearly all the work. The exact decision of a case is asked for only
-where they are stuck or slow, and then from the top down, so that one leaf closes the most.
+Counting, walks and the order rules do nearly all the work. The exact decision of a case is asked
+for only where they are stuck or have taken as long as it would, and then from the top down, so
+that one leaf closes the most.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
 from graphs.network import Free
-from theorems.provers.case_trees.cases import (
-    Case,
-    Moves,
-    OutOfTime,
-    Splitter,
-    canonical_letters,
-    crossing_gain,
-    piece_gain,
-    possible_letters,
-    runs,
-)
+from theorems.provers.case_trees.cases import LETTERS, Case, OutOfTime
+from theorems.provers.case_trees.counting import Counter, Size
 from theorems.provers.case_trees.leaves import Decision, decide
+from theorems.provers.case_trees.orders import Integers
+from theorems.provers.case_trees.outlook import Outlook, horizon_of
+from theorems.provers.case_trees.patterns import BARRED, Query
 from theorems.provers.case_trees.polynomials import TooLarge
 from theorems.provers.case_trees.shape import Shape
 
 Tree: TypeAlias = dict[str, Any]
 
 QUICK_SECONDS = 1.0  # for one exact decision, unless its case is a task of its own
-MANY = 24  # patterns at which it pays to ask first whether their case is empty
+FIRST_DECISION = 60  # patterns below a case, at which it pays to ask whether it is empty
+PATTERN_SECONDS = 0.001  # that a decision may take, for each pattern below its case
 
 
-class Size(NamedTuple):
-    """A bound on twice the pieces, less one for each constant end piece if it is ``trimmed``."""
+class Ahead(NamedTuple):
+    """An outlook, and the worlds that it has left so far."""
 
-    halves: int
-    trimmed: bool
-
-    def __str__(self) -> str:
-        return f"{self.halves}{'t' * self.trimmed}"
-
-    @classmethod
-    def parse(cls, text: str) -> "Size":
-        return cls(int(text.removesuffix("t")), text.endswith("t"))
+    outlook: Outlook
+    worlds: Integers
 
 
 @dataclass
 class _Visit:
+    """A case on the current path. It was entered at ``effort``, and z3 has had ``seconds``."""
+
     case: Case
-    decision: Decision | None = None
+    effort: int
+    decision: Decision = Decision()  # noqa: RUF009
+    seconds: float = 0.0
 
 
 class _Empty(Exception):
@@ -60,16 +55,28 @@ class _Empty(Exception):
         self.visit, self.leaf = visit, leaf
 
 
+def _with_points(case: Case, tree: Tree) -> Tree:
+    """Say which points were compared, where the case has too many."""
+    if "points" in tree or len(case.points) > len(case.cells):
+        return tree
+    return tree | {"points": case.points.tolist()}
+
+
+def _refutation(case: Case) -> Tree | None:
+    """The node of a case that the order rules refute. A small one needs none."""
+    points = case.needed_points(None)
+    return None if points is None else {"points": points}
+
+
 class Explorer:
-    """``factors`` has, for each stage, the size of what the later stages make of one piece."""
+    """Builds the tree for one bound. ``factors`` are as for `Counter`."""
 
     def __init__(self, shape: Shape, bound: Size, factors: Sequence[Size], deadline: float) -> None:
         self.shape, self.bound, self.deadline = shape, bound, deadline
-        self.factors = {stage[0]: size for stage, size in zip(shape.stages, factors, strict=True)}
-        self.wholes = {
-            stage[0]: size for stage, size in zip(shape.stages[1:], factors, strict=False)
-        }
+        self.counter = Counter(shape, bound, factors)
         self.effort = 0  # patterns examined
+        self._effort_from: dict[int, int] = defaultdict(int)  # in and after each stage
+        self._horizon = cache(lambda first: horizon_of(self.counter, shape.stage[first]))
         self._path: list[_Visit] = []
 
     def stuck(self, values: dict[Free, mpq] | None) -> None:
@@ -80,123 +87,169 @@ class Explorer:
 
     def deepest_model(self) -> dict[Free, mpq]:
         """Parameters of as many first neurons of the current case as are known."""
-        models = (visit.decision.values for visit in reversed(self._path) if visit.decision)
-        return next(filter(None, models), {})
+        return next(filter(None, (visit.decision.values for visit in reversed(self._path))), {})
 
-    def explore(self, case: Case, crossings: int, name: str) -> Tree | str:
-        """The tree below a case. A part that is still to do is left as its name.
+    def explore(
+        self, case: Case, crossings: int, name: str, ahead: Ahead | None = None
+    ) -> Tree | str | None:
+        """The tree below a case, or None if the verifier needs none.
 
-        ``crossings`` bounds the sign changes of any form of the stage under way.
+        A part that is still to do is left as its name. ``crossings`` bounds the sign changes of
+        any form of the stage under way.
         """
         self.progress()
-        visit = _Visit(case, None if case.last else Decision())
+        visit = _Visit(case, self.effort, seconds=0.0 if case.last else float("inf"))
         self._path.append(visit)
         try:
-            if self.shape.following[case.last] == self.shape.size:
+            if time.monotonic() > self.deadline:
+                return name
+            if case.relu == self.shape.size:
                 return self._finish(case, name)
-            return self._split(case, crossings, name)
+            if case.relu == self.shape.stage[case.relu][0]:
+                return self._start_stage(case, name)
+            return self._split(case, crossings, 0, name, ahead)
         except _Empty as empty:
             if empty.visit is not visit:
                 raise
-            return empty.leaf
+            return _with_points(case, empty.leaf)
         except (OutOfTime, TooLarge):
             return name
         finally:
             self._path.pop()
 
-    def _decide(self, case: Case, seconds: float = QUICK_SECONDS) -> Decision:
+    def _decide(self, case: Case, seconds: float) -> Decision:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise OutOfTime
-        return decide(self.shape, case, min(seconds, left))
+        return decide(case, min(seconds, left))
 
-    def _test(self, visits: list[_Visit]) -> None:
-        for visit in visits:
-            if visit.decision is None:
-                visit.decision = self._decide(visit.case)
+    def _test_path(self, stuck: bool) -> None:
+        """Decide the cases on the path that have earned more time than they have had."""
+        for visit in self._path:
+            below = self.effort - visit.effort
+            earned = below * PATTERN_SECONDS if below >= FIRST_DECISION else 0.0
+            earned = max(earned, QUICK_SECONDS) if stuck else earned
+            if visit.decision.values is None and earned > 3 * visit.seconds:
+                visit.decision, visit.seconds = self._decide(visit.case, earned), earned
                 if visit.decision.leaf:
                     raise _Empty(visit, visit.decision.leaf)
 
-    def _finish(self, case: Case, name: str) -> Tree | str:
-        live = runs(self.shape, case)
-        if 2 * len(live) - self.bound.trimmed * (2 - live[0] - live[-1]) <= self.bound.halves:
+    def _finish(self, case: Case, name: str) -> Tree | str | None:
+        live = case.stretches()
+        if 2 * sum(live) <= self.counter.room(live, False):
+            return None
+        if case.is_refuted:
+            return _refutation(case)
+        self._test_path(stuck=True)
+        decision = self._path[-1].decision
+        if decision.values is None and (len(self._path) == 1 or not case.last):
+            decision = self._decide(case, float("inf"))
+        if decision.leaf:
+            return _with_points(case, decision.leaf)
+        self.stuck(decision.values)
+        return name
+
+    def _start_stage(self, case: Case, name: str) -> Tree | None:
+        relu, live = case.relu, case.stretches()
+        harmless = self.counter.harmless_crossings(relu, live)
+        if sum(live) <= harmless:
             return {}
-        self._test(self._path[:-1])
-        decision = self._decide(case, QUICK_SECONDS if len(self._path) > 1 else float("inf"))
-        if decision.leaf is None:
-            self.stuck(decision.values)
-        return decision.leaf or name
+        if case.is_refuted:
+            return _refutation(case)
+        tree: Tree = {}
+        is_worth_it = len(self.shape.stage[relu]) > 1 or self.counter.rate(relu)
+        if is_worth_it and self.shape.reads_freely(relu):
+            tree = self._limit_crossings(case, sum(live), max(harmless, 1))
+        crossings = tree.get("crossings", sum(live))
+        if crossings <= harmless:
+            return _with_points(case, tree)
+        hinted = not tree
+        tree.pop("points", None)
+        fewest = self.counter.fewest_switches(relu, live)
+        below = self._split(case, crossings, fewest, name, None, hinted)
+        return _with_points(case, tree | (below or {}))
 
-    def _room(self, live: list[bool], trimmed: bool) -> int:
-        """The halves that the bound leaves for the live pieces."""
-        ends = (2 - live[0] - live[-1]) * (trimmed or self.bound.trimmed)
-        return self.bound.halves - (trimmed > self.bound.trimmed) - 2 * live.count(False) + ends
-
-    def _fewest_crossings(self, relu: int, live: list[bool]) -> int:
-        """How often a stage's first ReLU must switch: a piece where it does not is worth less."""
-        whole, later = self.wholes.get(relu), self.factors[relu]
-        steady = later.halves * (self.shape.steady_forms(relu) + 1)
-        if whole is None or whole.halves <= steady or not self.shape.own_bias(relu):
-            return 0
-        spare = self._room(live, whole.trimmed or later.trimmed) - steady * sum(live)
-        return spare // (whole.halves - steady) + 1
-
-    def _split(self, case: Case, crossings: int, name: str) -> Tree:
-        shape, splitter = self.shape, Splitter(self.shape, case, self.deadline)
-        relu, stage, tree = splitter.relu, shape.stage[splitter.relu], Tree()
-        factor, trimmed = self.factors[stage[0]]
-        fewest = 0
-        if relu == stage[0]:
-            live = runs(shape, case)
-            crossings, fewest = sum(live), self._fewest_crossings(relu, live)
-            spare = self._room(live, trimmed) // factor - crossings
-            enough = max(spare // shape.forms_up_to(stage[-1]), fewest - 1)
-            if len(stage) > 1 and shape.reads_freely(relu) and crossings > max(enough, 1):
-                tree = self._limit_crossings(splitter, crossings, max(enough, 1))
-                crossings = tree.get("crossings", crossings)
-            if crossings <= enough:
-                return tree
-        gain = piece_gain(shape, case, factor, trimmed or self.bound.trimmed)
-        room = self.bound.halves - (trimmed > self.bound.trimmed)
-        room -= shape.later_forms(relu) * crossings * factor
-        moves = splitter.moves(gain, canonical_letters(shape, case))
-        found = splitter.candidates(moves, room, fewest, shape.own_forms(relu) * crossings)
-        if len(found) >= MANY:
-            self._test(self._path)
-        self.effort += len(found)
-        cases: Tree = {}
-        for pattern in sorted(found, key=lambda pattern: -found[pattern].score):
-            below = f"{name}/{crossings}:{pattern}"
-            try:
-                if child := splitter.child(pattern, found[pattern].choices):
-                    cases[pattern] = self.explore(child, crossings, below)
-            except (OutOfTime, TooLarge):
-                cases[pattern] = below
-        return tree | {"cases": cases} if cases else tree
-
-    def _limit_crossings(self, splitter: Splitter, most: int, enough: int) -> Tree:
+    def _limit_crossings(self, case: Case, most: int, harmless: int) -> Tree:
         """Show that the stage's first ReLU switches fewer than ``most`` times, if it does."""
-        letters = possible_letters(self.shape, splitter.case)
-        letters[0] = letters[0].replace("+", "").replace("d", "")  # or else take its negative
-        moves = splitter.moves(crossing_gain, letters)
+        gains = case.allowed(case.switch_gains())
+        gains[0, :, [LETTERS.index("+"), LETTERS.index("d")]] = BARRED  # or else take its negative
         above: Tree = {}
-        limit = most
-        while limit > enough and (leaves := self._refute(splitter, moves, limit)) is not None:
-            above |= leaves
-            limit -= 1
+        limit, is_listed = most, False
+        while limit > harmless:
+            query = case.query(gains, limit - 1, most=limit)
+            if (leaves := self._refute(case, query)) is None:
+                break
+            above |= {pattern: leaf for pattern, leaf in leaves.items() if leaf}
+            limit, is_listed = limit - 1, is_listed or bool(leaves)
         if limit == most:
             return {}
+        if limit <= harmless and not is_listed:
+            return {"crossings": limit} | self._hint(case, case.query(gains, limit))
         return {"crossings": limit} | ({"above": above} if above else {})
 
-    def _refute(self, splitter: Splitter, moves: Moves, crossings: int) -> Tree | None:
-        """Leaves for the patterns with just so many crossings, or None if one cannot be closed."""
-        leaves: Tree = {}
-        for pattern, (_, choices) in splitter.candidates(
-            moves, crossings - 1, 0, crossings
-        ).items():
-            self.effort += 1
-            if child := splitter.child(pattern, choices):
-                self._test(self._path)
-                leaves[pattern] = self._decide(child).leaf
-                if leaves[pattern] is None:
+    def _refute(self, case: Case, query: Query) -> dict[str, Tree | None] | None:
+        """A leaf for each answer to a query, or None if one of them cannot be closed."""
+        cases = {child.pattern: case.below(child) for child in case.children(query)}
+        self._count(case, len(cases))
+        leaves: dict[str, Tree | None] = {}
+        for pattern, below in cases.items():
+            if not below.is_refuted:
+                is_decisive = self.counter.rate(case.relu) is not None
+                self._test_path(stuck=is_decisive)
+                seconds = QUICK_SECONDS if is_decisive else FIRST_DECISION * PATTERN_SECONDS
+                if (leaf := self._decide(below, seconds).leaf) is None:
                     return None
-        return leaves
+                leaves[pattern] = _with_points(below, leaf)
+        return {pattern: leaves.get(pattern) or _refutation(c) for pattern, c in cases.items()}
+
+    def _hint(self, case: Case, query: Query) -> Tree:
+        """The points that the verifier needs, to see that a query has no answer."""
+        points = case.needed_points(query) if case.may_gain(query) else None
+        return {} if points is None else {"points": points}
+
+    def _count(self, case: Case, patterns: int) -> None:
+        self.effort += patterns
+        for first, *_ in self.shape.stages:
+            self._effort_from[first] += patterns if first <= case.relu else 0
+
+    def _new_outlook(self, case: Case, crossings: int, patterns: int) -> Outlook | None:
+        """A lookahead from this case on, once the stage has cost more than one would."""
+        first = self.shape.stage[case.relu][0]
+        horizon = self._horizon(first)
+        if horizon is None or self._effort_from[first] + patterns < horizon.cost:
+            return None
+        if not (case.loops.are_compiled or case.loops.may_compile):
+            return None
+        return Outlook(self.counter, first, horizon, crossings)
+
+    def _split(
+        self,
+        case: Case,
+        crossings: int,
+        fewest: int,
+        name: str,
+        ahead: Ahead | None,
+        hinted: bool = True,
+    ) -> Tree | None:
+        query = self.counter.open_patterns(case, crossings, fewest)
+        if not case.may_gain(query):
+            return {}
+        if case.is_refuted:
+            return _refutation(case)
+        if not (children := case.children(query)):
+            return _with_points(case, self._hint(case, query) if hinted else {})
+        outlook = None if ahead else self._new_outlook(case, crossings, len(children))
+        if outlook:
+            self._effort_from[outlook.first] += outlook.horizon.cost
+            ahead = Ahead(outlook, outlook.start(case))
+        open_cases = []
+        for child in children if ahead is None or len(ahead.worlds) else ():
+            below = case.below(child)
+            left = ahead and Ahead(ahead.outlook, ahead.outlook.narrowed(below, ahead.worlds))
+            if left is None or len(left.worlds):
+                open_cases.append((child.pattern, partial(self.explore, below, ahead=left)))
+        self._count(case, len(open_cases))
+        self._test_path(stuck=False)
+        cases = {p: explore(crossings, f"{name}/{crossings}:{p}") for p, explore in open_cases}
+        cases = {pattern: tree for pattern, tree in cases.items() if tree is not None}
+        tree = (outlook.written() if outlook else {}) | ({"cases": cases} if cases else {})
+        return _with_points(case, tree)

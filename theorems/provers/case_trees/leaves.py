@@ -1,5 +1,6 @@
 """Deciding one case exactly: by multipliers where linear arithmetic is enough, else by nlsat."""
 
+from functools import lru_cache
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
@@ -22,12 +23,6 @@ class Decision(NamedTuple):
 
     leaf: dict[str, Any] | None = None
     values: dict[Free, mpq] | None = None
-
-
-def _system(shape: Shape, case: Case) -> System:
-    first, *others = (world.signs for world in case.worlds)
-    agreed = {w: sign for w, sign in first.items() if all(signs[w] == sign for signs in others)}
-    return system(shape, case.cells, case.last, agreed)
 
 
 def multipliers(facts: System, seconds: float) -> dict[str, int] | None:
@@ -58,9 +53,23 @@ def multipliers(facts: System, seconds: float) -> dict[str, int] | None:
     return None
 
 
-def decide(shape: Shape, case: Case, seconds: float) -> Decision:
-    """Whether any real parameters lie in the case."""
-    facts = _system(shape, case)
+@lru_cache(maxsize=64)
+def _decided(_shape: Shape) -> dict[object, Decision]:
+    return {}
+
+
+def decide(case: Case, seconds: float) -> Decision:
+    """Whether any real parameters lie in the case. An answer serves for every bound."""
+    signs, decided = case.agreed_signs(), _decided(case.shape)
+    key = case.last, case.cells, frozenset(signs.items())
+    if decided.get(key, Decision()) == Decision():
+        decided[key] = _solved(
+            case.shape, system(case.shape, case.cells, case.last, signs), seconds
+        )
+    return decided[key]
+
+
+def _solved(shape: Shape, facts: System, seconds: float) -> Decision:
     if found := multipliers(facts, min(seconds, LINEAR_SECONDS)):
         return Decision({"multipliers": found})
     used = {v for p in facts.positive.values() for monomial, _ in p for v in monomial}

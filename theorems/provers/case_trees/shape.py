@@ -5,22 +5,29 @@ with bit ``i`` set if node ``i`` is a ReLU that is on there.
 """
 
 from collections import Counter
-from itertools import groupby
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import groupby, product
 from typing import NamedTuple
+
+import numpy as np
 
 from graphs.errors import InputError
 from graphs.network import Free, Network, Node, Value
 from theorems.provers.bounds import piece_bound
+from theorems.provers.case_trees.orders import Integers, Wiring
 from theorems.provers.case_trees.polynomials import (
     NOUGHT,
     UNIT,
     Polynomial,
+    TooLarge,
     constant,
     dot,
     variable,
 )
 
 BIAS = -1  # a bias is an edge from this constant node
+MAX_NEW_WEIGHTS = 12  # each choice of their signs is tried
 
 
 class Form(NamedTuple):
@@ -33,15 +40,6 @@ class View(NamedTuple):
 
     number: int
     live: bool  # not constant
-
-
-class Cut(NamedTuple):
-    """A node as a function of the nodes before ``position``. The rest are sets of bits."""
-
-    position: int
-    feeding: int  # the ReLUs before the cut that it reads
-    steady: int  # the other nodes before the cut that it reads
-    watched: int  # the ReLUs that decide which affine function it is
 
 
 class Shape:
@@ -76,7 +74,9 @@ class Shape:
         self._distinct: dict[tuple[Form, ...], View] = {}
         self._twins: dict[int, int | None] = {}
         self._zeros: dict[tuple[int, int], int] = {}
-        self._cuts: dict[int, list[Cut]] = {}
+        self.sloped, self.new_signs = cache(self._sloped), cache(self._new_signs)
+        self.reads_freely = cache(self._reads_freely)
+        self.is_bottleneck = cache(self._is_bottleneck)
 
     def needed(self, position: int) -> list[int]:
         """The nodes before a position that are read from it on. The output counts as read."""
@@ -119,18 +119,62 @@ class Shape:
             self._views[position, cell] = self._distinct.setdefault(forms, fresh)
         return self._views[position, cell]
 
-    def cuts(self, node: int) -> list[Cut]:
-        """A cut before each stage that has a node on which this one depends."""
-        if node not in self._cuts:
-            self._cuts[node] = []
-            for position in (stage[0] for stage in self.stages):
-                inside = self.upstream[node] >> position << position
+    def _sloped(self, last: int, cell: int) -> int:
+        """The ReLUs up to ``last`` that are not constant on a cell, as a set of bits."""
+        return sum(1 << relu for relu in self.relus if relu <= last and self.form(relu, cell).slope)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        """The graph as the arrays that the inner loops take."""
+        cuts = [(node, *cut) for node in range(self.size) for cut in self._cuts(node)]
+        exact = (i for i in range(self.size) if i not in self.stage or self.own_bias(i))
+        return Wiring(
+            start=np.cumsum([0, *map(len, self.edges)]),
+            source=np.array([source for edges in self.edges for source in edges], np.int64),
+            cuts=np.array(cuts, np.int64).reshape(-1, 3),
+            exact=sum(1 << node for node in exact),
+        )
+
+    def _cuts(self, node: int) -> Iterator[tuple[int, int]]:
+        """For a cut before each stage, as sets of bits: the nodes before it that lead to this one,
+        and those together with the ones after it that do."""
+        for position, *_ in self.stages:
+            if inside := self.upstream[node] >> position << position:
                 readers = [i for i in range(position, node) if inside >> i & 1] + [node]
                 read = sum({1 << s for i in readers for s in self.edges[i] if s < position})
-                feeding, watched = read & self.relu_bits, (read | inside) & self.relu_bits
-                if inside:
-                    self._cuts[node].append(Cut(position, feeding, read ^ feeding, watched))
-        return self._cuts[node]
+                yield read, read | inside
+
+    def free_edges(self, nodes: range) -> dict[Value, list[int]]:
+        """The numbers of the edges into some nodes that each free weight is on."""
+        places: dict[Value, list[int]] = {}
+        for node in nodes:
+            for edge, weight in enumerate(self.edges[node].values(), self.wiring.start[node]):
+                if isinstance(weight, Free):
+                    places.setdefault(weight, []).append(edge)
+        return places
+
+    def fixed_signs(self) -> Integers:
+        """One row, with a 1 for each edge whose weight is fixed and negative."""
+        weights = (weight for edges in self.edges for weight in edges.values())
+        return np.array([[not isinstance(w, Free) and w < 0 for w in weights]], np.int64)
+
+    def _new_signs(self, last: int) -> Integers:
+        """A row for each choice of negative weights, among those that are new at the next ReLU."""
+        old = self.free_edges(range(last + 1))
+        new = [w for w in self.free_edges(range(self.following[last] + 1)) if w not in old]
+        if len(new) > MAX_NEW_WEIGHTS:
+            raise TooLarge
+        places = self.free_edges(range(self.size))
+        rows = np.zeros((2 ** len(new), len(self.wiring.source)), np.int64)
+        for row, choice in zip(rows, product((0, 1), repeat=len(new)), strict=True):
+            for weight, negative in zip(new, choice, strict=True):
+                row[places[weight]] = negative
+        return rows
+
+    def _is_bottleneck(self, relu: int) -> bool:
+        """Whether the later nodes read this ReLU alone, and the ReLUs have their own biases."""
+        rest = (later for later in self.relus if later >= relu)
+        return self.needed(relu + 1) == [relu] and all(map(self.own_bias, rest))
 
     def later_forms(self, relu: int) -> int:
         """How many affine forms the ReLUs after this one in its stage take, all told."""
@@ -156,7 +200,7 @@ class Shape:
             self._zeros[first, last] = piece_bound(Network((*before, *inside))) - 1
         return self._zeros[first, last]
 
-    def reads_freely(self, relu: int) -> bool:
+    def _reads_freely(self, relu: int) -> bool:
         """Whether a ReLU can be any affine function of all that its stage reads."""
         weights = (self.edges[relu].get(source) for source in self.needed(relu))
         return all(map(self.own_bias, self.stage[relu])) and self.private.issuperset(weights)

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from gmpy2 import mpq
 
 from graphs.network import Free, Network
-from theorems.provers.case_trees.cases import OutOfTime, root
-from theorems.provers.case_trees.explore import Explorer, Size, Tree
+from theorems.provers.case_trees.cases import Case, OutOfTime
+from theorems.provers.case_trees.counting import Size
+from theorems.provers.case_trees.explore import Explorer, Tree
 from theorems.provers.case_trees.shape import Shape
 
 MAX_EFFORT = 25_000  # patterns that one attempt at a lemma may examine
@@ -59,9 +60,9 @@ def holes(tree: Tree | str, share: float = 1.0) -> Iterator[tuple[str, float]]:
         yield from holes(below, share / len(tree["cases"]))
 
 
-def _prove(shape: Shape, size: Size, factors: Sequence[Size], deadline: float) -> Lemma | Failure:
+def _prove(root: Case, size: Size, factors: Sequence[Size], deadline: float) -> Lemma | Failure:
     try:
-        tree = _Attempt(shape, size, factors, deadline).explore(root(shape), 1, "")
+        tree = _Attempt(root.shape, size, factors, deadline).explore(root, 1, "root") or {}
     except _Stuck:
         return "stuck"
     except _Costly:
@@ -74,15 +75,15 @@ def _prove(shape: Shape, size: Size, factors: Sequence[Size], deadline: float) -
 
 
 def _best_lemma(
-    shape: Shape, known: Size, factors: Sequence[Size], may_trim: bool, deadline: float
+    root: Case, known: Size, factors: Sequence[Size], may_trim: bool, deadline: float
 ) -> Lemma | None:
     """The least size, if it is less than the one known. Trimmed sizes come in finer steps."""
 
     def attempt(size: Size) -> Lemma | Failure:
         """The outcome is remembered, so that a later slice of time goes on from it."""
-        attempts, key = _attempts(shape), (size, *factors)
+        attempts, key = _attempts(root.shape), (size, *factors)
         if key not in attempts:
-            attempts[key] = _prove(shape, size, factors, deadline)
+            attempts[key] = _prove(root, size, factors, deadline)
         return attempts[key]
 
     step = 1 if may_trim else 2
@@ -101,8 +102,9 @@ def _best_lemma(
     return best
 
 
-def find_factors(shape: Shape, bound: Size, deadline: float) -> tuple[list[Size], dict[int, Lemma]]:
+def find_factors(root: Case, bound: Size, deadline: float) -> tuple[list[Size], dict[int, Lemma]]:
     """A factor for each stage, and the lemmas behind them by the first node of their suffix."""
+    shape = root.shape
     factors, lemmas = [Size(2, False)] * bool(shape.stages), {}
     may_trim = all(shape.own_bias(relu) for stage in shape.stages[1:] for relu in stage)
     for stage in reversed(shape.stages[1:]):
@@ -110,7 +112,7 @@ def find_factors(shape: Shape, bound: Size, deadline: float) -> tuple[list[Size]
         size = factors[0]._replace(halves=factors[0].halves * (forms + 1))
         earlier = prod(shape.forms_up_to(s[-1]) + 1 for s in shape.stages if s[0] < stage[0])
         if earlier * size.halves + size.trimmed > bound.halves:  # else counting is enough
-            suffix = shape_of(shape.suffix(stage[0]))
+            suffix = Case.root(shape_of(shape.suffix(stage[0])), root.loops)
             if lemma := _best_lemma(suffix, size, factors, may_trim, deadline):
                 size, lemmas[stage[0]] = lemma.size, lemma
         factors.insert(0, size)

@@ -6,15 +6,9 @@ from typing import Any
 
 from graphs.network import Network
 from theorems.exhibits import Table
-from theorems.provers.case_trees.cases import (
-    Case,
-    Splitter,
-    canonical_letters,
-    crossing_gain,
-    root,
-    runs,
-)
+from theorems.provers.case_trees.cases import Case
 from theorems.provers.case_trees.explore import Tree
+from theorems.provers.case_trees.loops import Loops
 from theorems.provers.case_trees.shape import Shape
 
 MAX_WIDTH = 2
@@ -33,12 +27,10 @@ def _first_layers(shape: Shape, case: Case, tree: Tree) -> Iterator[tuple[Case, 
     if case.last == shape.stages[0][-1]:
         yield case, tree
         return
-    splitter = Splitter(shape, case, float("inf"))
-    moves = splitter.moves(crossing_gain, canonical_letters(shape, case))
-    found = splitter.candidates(moves, -1, 0, len(case.cells))
-    for pattern, (_, choices) in sorted(found.items(), reverse=True):
-        if child := splitter.child(pattern, choices):
-            yield from _first_layers(shape, child, tree.get("cases", {}).get(pattern, {}))
+    children = case.children(case.query(case.canonical(case.switch_gains()), -1))
+    for child in sorted(children, key=lambda child: child.pattern, reverse=True):
+        if not (below := case.below(child)).is_refuted:
+            yield from _first_layers(shape, below, tree.get("cases", {}).get(child.pattern, {}))
 
 
 def _kinks(shape: Shape, case: Case) -> str:
@@ -58,10 +50,10 @@ def case_table(network: Network, proof: Any) -> Table | None:
     if len(shape.stages[0]) > MAX_WIDTH:
         return None
     forms, rows = shape.forms_up_to(shape.stages[1][-1]), []
-    for case, tree in _first_layers(shape, root(shape), proof["tree"]):
-        if tree.keys() - {"crossings"}:
+    for case, tree in _first_layers(shape, Case.root(shape, Loops(False)), proof["tree"]):
+        if tree.keys() - {"crossings", "points"}:
             return None
-        live = runs(shape, case)
+        live = case.stretches()
         crossings = tree.get("crossings", sum(live))
         why = (
             f"To change sign more than {crossings} times, a neuron would have to rise and fall "

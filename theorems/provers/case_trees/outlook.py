@@ -1,0 +1,101 @@
+"""When to look ahead, how far and at what prices, and which worlds that leaves in a case."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from theorems.provers.case_trees.cases import Case
+from theorems.provers.case_trees.counting import Counter, Size
+from theorems.provers.case_trees.lookahead import MAX_NODES, MAX_WEIGHTS, Lookahead, inner_weights
+from theorems.provers.case_trees.orders import Integers
+
+MOST_PRICES = 2
+CHEAPEST = 30  # patterns that take as long as any lookahead does to set up
+
+lookahead_of = lru_cache(maxsize=32)(Lookahead)
+
+
+class Horizon(NamedTuple):
+    """Where walks end. The verifier's set-up takes about as long as ``cost`` patterns."""
+
+    position: int
+    rate: Size
+    cost: int
+
+
+def horizon_of(counter: Counter, stage: list[int]) -> Horizon | None:
+    """The first later stage that is as good as one ReLU, or the end, if that is near enough."""
+    shape, first = counter.shape, stage[0]
+    options = [(shape.size, Size(0, False))]
+    for later in shape.stages[shape.stages.index(stage) + 1 :]:
+        if (rate := counter.rate(later[0])) and shape.reads_freely(later[0]):
+            if later is not shape.stages[-1] or shape.forms_up_to(later[-1]) == len(later) > 1:
+                options = [(later[0], rate)]
+                break
+            options.append((later[0], rate))
+    for position, rate in options:
+        relus = [relu for relu in shape.relus if first <= relu <= position]
+        nodes, weights = relus[-1] - first + 1, inner_weights(shape, first, relus[-1])
+        usable = all(map(shape.own_bias, relus)) and shape.nodes[-1].kind == "output"
+        if usable and relus[-1] not in stage and nodes <= MAX_NODES and weights <= MAX_WEIGHTS:
+            return Horizon(position, rate, CHEAPEST + 2**weights * 3**nodes // 40)
+    return None
+
+
+@dataclass
+class Outlook:
+    """A lookahead for the cases below one, to the end of its stage. It notes what it has used."""
+
+    counter: Counter
+    first: int
+    horizon: Horizon
+    crossings: int
+    prices: list[int] = field(default_factory=list)
+    used: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        position, rate, _ = self.horizon
+        self._lookahead = lookahead_of(self.counter.shape, self.first, position, rate.halves)
+
+    def start(self, case: Case) -> Integers:
+        """Choose the prices that do best in this case. Returns the worlds that they leave."""
+        worlds, rows = self._lookahead.worlds, self._lookahead.rows(case.cells)
+        excess = {
+            price: self._excess(case, worlds, rows, price).clip(0).sum()
+            for price in range(self.counter.factors[self.first].halves, -1, -1)
+        }
+        self.prices = sorted(excess, key=excess.__getitem__)[:MOST_PRICES]
+        return self.narrowed(case, worlds)
+
+    def narrowed(self, case: Case, worlds: Integers) -> Integers:
+        """Those of the worlds in which a walk exceeds the bound."""
+        rows = self._lookahead.rows(case.cells)
+        for price in self.prices:
+            left = worlds[self._excess(case, worlds, rows, price) > 0]
+            if len(left) < len(worlds):
+                self.used.add(price)
+            worlds = left
+            if not len(worlds) or not self._switches(case):
+                break
+        return worlds
+
+    def written(self) -> dict[str, object]:
+        """The keys of the node where it started."""
+        prices = [price for price in self.prices if price in self.used]
+        return {"horizon": self.horizon.position, "prices": prices} if prices else {}
+
+    def _switches(self, case: Case) -> int:
+        """How often the undecided ReLUs of the stage can switch."""
+        shape, relu = case.shape, case.relu
+        if relu not in shape.stage[self.first]:
+            return 0
+        return (shape.own_forms(relu) + shape.later_forms(relu)) * self.crossings
+
+    def _excess(self, case: Case, worlds: Integers, rows: Integers, price: int) -> Integers:
+        trimmed = self.horizon.rate.trimmed
+        scores = self._lookahead.scores(
+            worlds, rows, case.last, price, self.counter.credit(trimmed)
+        )
+        return scores + price * self._switches(case) - self.counter.limit(trimmed)
