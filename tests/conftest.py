@@ -17,6 +17,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache_of_suffixes(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DEPTHSEP_SUFFIXES", str(tmp_path_factory.mktemp("suffixes")))
+        yield
+
+
 class Run(NamedTuple):
     status: int
     out: str

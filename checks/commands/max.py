@@ -39,11 +39,12 @@ def command(
     interval, paths, unit = run_search(
         architecture, None, timeout, jobs, seed, scheduler, out, given, on, count
     )
-    lower, witness, upper, _ = interval
+    lower, witness, upper = interval.lower, interval.witness, interval.upper
     settled = lower == upper
     lines = [f"the largest number of {unit} is {lower if settled else f'in {lower}..{upper}'}"]
     if witness:
-        lines.append(f"no network has more than {upper} (verified), and this one has {lower}:")
+        subject = "this composition of blocks has at least" if interval.attained else "this one has"
+        lines.append(f"no network has more than {upper} (verified), and {subject} {lower}:")
         lines += witness_lines(witness)
     else:
         lines = (

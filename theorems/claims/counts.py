@@ -26,11 +26,12 @@ from theorems.language.terms import ONE, TRUE, Condition, Number, Term, letters_
 from theorems.language.values import Values, holds, latex
 from theorems.provers.conditions.reading import read_declared
 from theorems.provers.counting import lower, outcomes, pictures, upper
-from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, searched_bound
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block
 from theorems.provers.counting.cases import Splitter
 from theorems.provers.counting.goals import Argument, Bound, Goal
 from theorems.provers.counting.ranges import Member, Range, bound_from_graph, by_architecture
 from theorems.provers.counting.replay import Attempt, replays
+from theorems.provers.counting.searched import searched_bound
 from theorems.provers.counting.stacks import repeated_blocks
 from theorems.provers.counting.trials import Trials, threshold
 from theorems.provers.regions.replay import replays as region_replays

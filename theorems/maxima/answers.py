@@ -112,7 +112,7 @@ def result_of(interval: Interval, pieces: int) -> Result:
 
 def evidence(problem: Problem, interval: Interval, target: int | None) -> list[Json]:
     """The theorems that answer the question about a target or, with None, about the maximum."""
-    attains = [problem.attains(interval.lower, interval.witness)] if interval.witness else []
+    attains = [interval.lower_theorem(problem)] if interval.witness else []
     if target is None:
         return [*attains, interval.bound]
     return {"found": attains, "impossible": [interval.bound], "unknown": []}[

@@ -11,29 +11,34 @@ from graphs.assign import assign
 from graphs.functions.evaluate import output_function
 from graphs.network import Free, Network
 from graphs.rationals import ZERO
-from theorems.maxima.problem import Json, Problem, pieces_of
+from theorems.maxima.problem import Composed, Json, Problem, pieces_of
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.maxima.tree import Tree
-from theorems.maxima.witness_runs import Seed, WitnessRun
+from theorems.maxima.witness_runs import Seed, WitnessRun, patience_for
 
 MOST_OFFERS = 8  # that wait for one witness run
 
 
 @dataclass(eq=False)
 class Bracket:
-    """``lower`` pieces are attained by ``witness``. ``bound`` is an at-most theorem."""
+    """``lower`` pieces are attained by ``witness``. ``bound`` is an at-most theorem.
+
+    A witness that was composed and never counted has its theorem in ``attained``.
+    """
 
     problem: Problem
     witness: Network
     bound: Json
     witness_runs: list[WitnessRun]
     lower: int = 1
+    attained: Json | None = None
     trees: list[Tree] = field(default_factory=list)
 
     @classmethod
     def start(cls, problem: Problem, seeds: range) -> Bracket:
         flat = assign(problem.network, dict.fromkeys(problem.network.free_parameters(), ZERO))
-        return cls(problem, flat, from_the_graph(problem), [WitnessRun(seed) for seed in seeds])
+        runs = [WitnessRun(seed, patience_for(problem.network)) for seed in seeds]
+        return cls(problem, flat, from_the_graph(problem), runs)
 
     @property
     def upper(self) -> int:
@@ -54,7 +59,7 @@ class Bracket:
         """Take an exactly counted network if it is the best so far."""
         if pieces <= self.lower:
             return False
-        self.lower, self.witness = pieces, witness
+        self.lower, self.witness, self.attained = pieces, witness, None
         return True
 
     def adopt(self, values: Seed) -> None:
@@ -62,6 +67,10 @@ class Bracket:
         witness = assign(self.problem.network, values)
         if self.raise_lower(output_function(witness).pieces, witness):
             self.offer([values])
+
+    def take_composed(self, composed: Composed) -> None:
+        if self.raise_lower(pieces_of(composed.theorem), composed.network):
+            self.attained = composed.theorem
 
     def offer(self, seeds: Sequence[Seed]) -> None:
         for run in self.witness_runs:

@@ -74,9 +74,10 @@ def read_state(path: Path, subject: Json) -> Iterator[Json]:
 
 
 def _written(bracket: Bracket) -> Json:
-    values = bracket.values(bracket.witness)
+    """A composed witness is left out. It is made again, and could not be recounted."""
+    values = {} if bracket.attained else bracket.values(bracket.witness)
     return {
-        "witness": [str(values[free]) for free in bracket.problem.network.free_parameters()],
+        "witness": [str(values.get(free, 0)) for free in bracket.problem.network.free_parameters()],
         "bound": [bracket.upper, bracket.bound["proof"]],
         "trees": [
             {
@@ -95,7 +96,8 @@ def _read(bracket: Bracket, entry: Json) -> None:
         dict(zip(network.free_parameters(), map(rational, entry["witness"]), strict=True))
     )
     pieces, proof = entry["bound"]
-    bracket.tighten(bracket.problem.theorem("at-most", int(pieces), proof))
+    if proof["rule"] not in ("product", "live-pieces"):  # old rules, whose bounds follow again
+        bracket.tighten(bracket.problem.theorem("at-most", int(pieces), proof))
     for tree in entry["trees"]:
         goal = Goal(network, int(tree["pieces"]))
         subtrees = {task: Subtree(*map(float, rest)) for task, rest in tree["open"].items()}

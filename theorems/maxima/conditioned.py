@@ -217,6 +217,8 @@ class _Search:
 
     def take_free(self, found: Interval) -> None:
         self.bound = min(self.bound, carried(found.bound, self.problem), key=pieces_of)
+        if found.attained:
+            return  # Its witness has too many pieces to adapt.
         if found.witness and found.lower > max(self.free_lower, self.witnesses.pieces):
             self.free_lower = found.lower
             for _ in self.witnesses.adapt(values_of(self.problem.network, found.witness)):

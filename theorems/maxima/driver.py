@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -25,7 +26,8 @@ from theorems.pool import Job, Pool, worker_count
 
 log = logging.getLogger(__name__)
 
-IN_PROCESS_SECONDS = 1.0
+BRIEF_SECONDS, IN_PROCESS_SECONDS = 0.5, 4.0  # of this thread's own time
+HURRIED_SECONDS = 1.0
 IN_PROCESS_NODES = 16
 HURRIED_EDGES = 100  # in process too, if the time limit would go on starting a worker
 MOST_DEATHS = 3  # of workers on one job, before the search gives up
@@ -44,12 +46,18 @@ class Progress(NamedTuple):
 
 
 class Interval(NamedTuple):
-    """An exactly counted witness and an at-most theorem. Both have passed ``verify``, if given."""
+    """A witness and an at-most theorem. Both have passed ``verify``, if given."""
 
     lower: int
     witness: Network | None  # None, with 0 pieces, if none is known to meet a side condition
     upper: int
     bound: Json
+    attained: Json | None = None  # the theorem on a witness that has too many pieces to count
+
+    def lower_theorem(self, problem: Problem) -> Json | None:
+        if self.attained or self.witness is None:
+            return self.attained
+        return problem.attains(self.lower, self.witness)
 
 
 @dataclass(frozen=True)
@@ -107,7 +115,7 @@ class _Driver:
 
     def resume(self, path: Path) -> None:
         try:
-            checkpoint.restore(path, self.subject, self.agenda.brackets)
+            checkpoint.restore(path, self.subject, self.agenda.saved)
         except checkpoint.Unusable as reason:
             self.distrust(str(reason))
         else:
@@ -130,16 +138,14 @@ class _Driver:
     def starts_in_process(self) -> bool:
         """Whether slices will be short enough to run where they cannot be killed."""
         nodes = self.problem.network.nodes
-        hurried = self.settings.timeout <= IN_PROCESS_SECONDS
+        hurried = self.settings.timeout <= HURRIED_SECONDS
         edges = sum(len(node.sources) for node in nodes)
         return len(nodes) <= IN_PROCESS_NODES or (hurried and edges <= HURRIED_EDGES)
 
     def run(self) -> Interval:
         timeout, address = self.settings.timeout, self.settings.scheduler
         if not address and not self.resumed and self.starts_in_process():
-            self.planner.brief = True
-            self.work_until(min(timeout, IN_PROCESS_SECONDS), InProcess())
-            self.planner.end_brief()
+            self.work_in_process()
         workers = Cluster(address, min(timeout, 10)) if address else Pool(self.jobs)
         with closing(workers):
             try:
@@ -149,14 +155,30 @@ class _Driver:
                 raise
         if not self.answered():
             self.save()
-        top = self.agenda.top
+        best = self.best()
         if self.settings.verify:
-            self.settings.verify(certificate(self.problem.attains(top.lower, top.witness)))
-        return Interval(top.lower, top.witness, pieces_of(self.checked), self.checked)
+            self.settings.verify(certificate(best.lower_theorem(self.problem)))
+        return best
 
-    def work_until(self, limit: float, workers: Workers) -> None:
+    def best(self) -> Interval:
+        top = self.agenda.top
+        return Interval(top.lower, top.witness, pieces_of(self.checked), self.checked, top.attained)
+
+    def work_in_process(self) -> None:
+        """Many problems are over before a worker would have started and loaded the loops."""
+        start, timeout = time.thread_time(), self.settings.timeout
+        self.planner.brief = self.planner.in_process = True
+        self.work_until(timeout, InProcess(), start + BRIEF_SECONDS)
+        self.planner.end_brief()
+        self.work_until(timeout, InProcess(), start + IN_PROCESS_SECONDS)
+        self.planner.in_process = False
+
+    def work_until(self, limit: float, workers: Workers, own_time: float = math.inf) -> None:
+        """Work until so many seconds have passed, or this thread's clock shows ``own_time``."""
         self.limit = limit
         while not self.answered() and (left := limit - self.elapsed()) > 0:
+            if time.thread_time() > own_time:
+                return
             try:
                 self.refresh()
                 self.fill(workers)
@@ -228,11 +250,11 @@ class _Driver:
     def progress(self) -> Progress:
         top = self.agenda.top
         closed = top.trees[0].share_closed() if top.trees else 1.0
-        best = Interval(top.lower, top.witness, pieces_of(self.checked), self.checked)
+        best = self.best()
         return Progress(best.lower, best.upper, closed, best)
 
     def save(self) -> None:
         if self.settings.checkpoint:
             before = self.elapsed()
-            checkpoint.save(self.settings.checkpoint, self.subject, self.agenda.brackets)
+            checkpoint.save(self.settings.checkpoint, self.subject, self.agenda.saved)
             self.next_save = self.elapsed() + max(SAVE_EVERY, 20 * (self.elapsed() - before))

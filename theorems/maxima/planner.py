@@ -22,11 +22,15 @@ Plan = tuple[Job, Finish]
 
 
 class Planner:
-    """While ``brief``, slices are short and the engines stay apart, so a seed fixes the witness."""
+    """While ``in_process``, no job waits for the compiler or runs long.
+
+    While also ``brief``, slices are shorter still and the engines stay apart, so that a seed fixes
+    the witness.
+    """
 
     def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
-        self.brief = False
+        self.brief = self.in_process = False
         self._held: list[tuple[Bracket, Network]] = []
 
     def plan(self, slots: int, idle: int, seconds_left: float) -> Plan | None:
@@ -41,7 +45,8 @@ class Planner:
         seconds = BRIEF_SLICE if self.brief else min(max(SHORTEST_SLICE, item.spent), longest)
         tasks, seconds = item.take(seconds, slots)
         item.spent += seconds
-        job = partial(work_through, item.goal, tasks, min(seconds, seconds_left))
+        patience = 0.0 if self.in_process else seconds_left
+        job = partial(work_through, item.goal, tasks, min(seconds, seconds_left), patience)
         return job, partial(self._finish_subtrees, bracket, item, tasks, seconds)
 
     def end_brief(self) -> None:
@@ -56,9 +61,10 @@ class Planner:
         finder = run.finder or (bracket.problem.network, self.agenda.wanted(bracket), run.seed)
         offers, run.offers = ([], run.offers) if self.brief else (run.offers, [])
         run.running = True
-        job = partial(
-            anneal_for, finder, offers, BRIEF_SLICE if self.brief else ANNEALING_SLICE, self.brief
-        )
+        seconds = BRIEF_SLICE if self.brief else min(max(run.stale, BRIEF_SLICE), ANNEALING_SLICE)
+        if not self.in_process:
+            seconds = ANNEALING_SLICE
+        job = partial(anneal_for, finder, offers, seconds, not self.in_process)
         return job, partial(self._finish_annealing, bracket, run)
 
     def _finish_annealing(

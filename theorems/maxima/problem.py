@@ -8,7 +8,7 @@ import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from graphs.architecture import Architecture
 from graphs.disk import PathLike, write_atomically
@@ -19,6 +19,13 @@ from graphs.network import Network
 from theorems.provers.annealing.blocks import used_nodes
 
 Json: TypeAlias = Any
+
+
+class Composed(NamedTuple):
+    """A network with too many pieces to count. The ``theorem`` multiplies those of blocks."""
+
+    network: Network
+    theorem: Json
 
 
 @dataclass(frozen=True)
@@ -75,13 +82,23 @@ class Problem:
         depths = range(2, min(most + 1, len(self.architecture.widths)))
         return [Problem.named(layers_of(self.architecture, slice(-n, None))) for n in depths]
 
+    def short_runs(self, neurons: int) -> list[Problem]:
+        """The different runs of two or three layers that have at most so many neurons."""
+        if self.architecture is None:
+            return []
+        depth = len(self.architecture.widths)
+        spans = (slice(start, start + n) for n in (2, 3) for start in range(depth - n + 1))
+        runs = dict.fromkeys(layers_of(self.architecture, span) for span in spans)
+        return [Problem.named(run) for run in runs if sum(run.widths) <= neurons]
+
     def theorem(self, kind: str, pieces: int, proof: Json) -> Json:
         """A statement about this architecture, with its proof."""
-        return stating(self.stated, kind, pieces, proof)
+        statement = {"kind": kind, "architecture": self.stated, "pieces": pieces}
+        return {"statement": statement, "proof": proof}
 
     def attains(self, pieces: int, witness: Network) -> Json:
         return self.theorem(
-            "attains", pieces, {"rule": "witness", "network": to_node_link(witness)}
+            "attains", pieces, {"rule": "evaluate", "network": to_node_link(witness)}
         )
 
     def write_certificate(self, theorem: Json, folder: Path) -> Path:
@@ -97,15 +114,9 @@ def layers_of(architecture: Architecture, part: slice) -> Architecture:
     return replace(architecture, widths=architecture.widths[part], chains=architecture.chains[part])
 
 
-def stating(architecture: Json, kind: str, pieces: int, proof: Json) -> Json:
-    """A count of an architecture, given as a statement holds it, with its proof."""
-    statement = {"kind": kind, "architecture": architecture, "pieces": pieces}
-    return {"statement": statement, "proof": proof}
-
-
 def certificate(theorem: Json) -> Json:
     """A theorem as a file holds it."""
-    return {"format": "depthsep-certificate", "version": 1, **theorem}
+    return {"format": "depthsep-certificate", "version": 2, **theorem}
 
 
 def pieces_of(theorem: Json) -> int:

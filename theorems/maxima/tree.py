@@ -64,11 +64,11 @@ class Tree:
         return assemble(self.goal, self.closed)
 
 
-def work_through(goal: Goal, tasks: list[Task], seconds: float) -> dict[Task, Step]:
+def work_through(goal: Goal, tasks: list[Task], seconds: float, left: float) -> dict[Task, Step]:
     """Give each task so long, and begin no more once that time is up or a witness is found."""
     deadline, steps = time.monotonic() + seconds, {}
     for task in tasks:
-        steps[task] = work(goal, task, seconds)
+        steps[task] = work(goal, task, seconds, left)
         if steps[task].network or time.monotonic() >= deadline:
             break
     return steps

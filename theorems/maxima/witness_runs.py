@@ -14,11 +14,17 @@ from theorems.provers.annealing.search import WitnessSearch
 Seed = Mapping[Free, mpq]
 
 
+def patience_for(network: Network) -> float:
+    """The best network of 8 neurons is mostly found within a second. Each neuron doubles that."""
+    return 2.0 ** min(max(len(network.indices("relu")) - 9, -2), 4)
+
+
 @dataclass
 class WitnessRun:
     """A finder, what the proof search has passed to it, and for how long it has gained nothing."""
 
     seed: int
+    patience: float  # seconds without a gain, at which its share of the time has halved
     finder: WitnessSearch | None = None
     offers: list[Seed] = field(default_factory=list)
     stale: float = 0.0
@@ -29,24 +35,21 @@ class WitnessRun:
 
     def turn(self) -> float:
         """When it is next due, in a tree's seconds. Its share shrinks but never ends."""
-        return self.stale * (1 + self.stale / 16)
+        return self.stale * (1 + self.stale / self.patience)
 
 
 def anneal_for(
     finder: WitnessSearch | tuple[Network, int, int],
     offers: Sequence[Seed],
     seconds: float,
-    brief: bool,
+    may_compile: bool,
 ) -> WitnessSearch:
-    """Go on with a search, or start one from a network, a target and a seed.
-
-    A ``brief`` slice never waits for the compiler.
-    """
+    """Go on with a witness search, or start one from a network, a target and a seed."""
     deadline = time.monotonic() + seconds
     if not isinstance(finder, WitnessSearch):
         network, target, seed = finder
         finder = WitnessSearch(network, "pieces", target, seed)
-    finder.engine.may_compile = not brief
+    finder.engine.may_compile = may_compile
     for values in offers:
         finder.offer(values)
     while not finder.finished():

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -33,3 +34,10 @@ def compiled(loop: Loop, modules: tuple[ModuleType, ...], inline: bool, **option
     except RuntimeError:  # numba has found no folder that it may write to
         machine_code = numba.njit(nogil=True, **options)(loop)
     return machine_code
+
+
+def is_on_disk(machine_code: Any) -> bool:
+    """Whether numba has kept the loop since its source last changed, so that it loads quickly."""
+    source, folder = Path(inspect.getfile(machine_code.py_func)), machine_code.stats.cache_path
+    indexes = Path(folder).glob(f"{source.stem}.{machine_code.__name__}-*.nbi") if folder else ()
+    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)

@@ -60,6 +60,13 @@ CLAIMS: list[Claim] = [
         title="Feedforward growth, from above",
         origin="ours",
     ),
+    AtMost(
+        "growth.plain-curves",
+        "feedforward:2,layers=k",
+        "13 / 10 * (1281 / 500)**k",
+        text=r"$k$ feedforward layers of width 2 have at most $1.3 \cdot 2.562^k$ pieces. The base "
+        r"is $(1 + \sqrt{17})/2$, rounded up.",
+    ),
     Attains(
         "growth.plain-lower",
         "feedforward:2,layers=k",

@@ -4,7 +4,7 @@ On a region where the earlier layers are affine, each form of a neuron bends alo
 So a layer with F such bends cuts a piece into F + 1 at most.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from math import prod
@@ -116,6 +116,37 @@ def _single_layers(family: Family) -> Iterator[Run]:
             yield from [Run(run.width, run.chain)] * int(count)
 
 
+def through_the_layers(
+    family: Family,
+    scope: Scope,
+    start: dict[str, Term],
+    step: Callable[[Run], dict[str, Term]],
+    invariant: Condition | None,
+) -> Generator[Obligation, None, tuple[dict[str, Term], Condition]]:
+    """The counts after the last layer, and what is known of the letters in them.
+
+    Over repeated layers all that is known is the ``invariant``, which is shown by induction.
+    """
+    state, known, repeated = start, scope.fixed, False
+    for run in _single_layers(family):
+        if run.count == ONE and not varying(run):
+            state = {name: folded(substitute(after, state)) for name, after in step(run).items()}
+            continue
+        if invariant is None or repeated or varying(invariant):
+            raise Invalid("one run of repeated layers needs one invariant, which does not vary")
+        yield from by_invariant(
+            invariant,
+            state | {DONE.name: ZERO},
+            step(run) | {DONE.name: DONE + 1},
+            at_start=scope.fixed,
+            at_step=scope.of_run(run) & (DONE >= 0) & (run.count > DONE),
+            reals=start,
+        )
+        known &= substitute(invariant, {DONE.name: run.count})
+        state, repeated = {name: Letter(name) for name in start}, True
+    return state, known
+
+
 @dataclass(frozen=True)
 class Forms(Rule[AtMost]):
     """By induction on the layers, each of which multiplies the count by what it cuts a part into.
@@ -173,31 +204,16 @@ class Forms(Rule[AtMost]):
     ) -> Iterator[Obligation]:
         """Each bend adds at most one piece to each live stretch."""
         yield Fact.PATTERNS
-        state: dict[str, Term] = {PIECES.name: ONE, LIVE.name: ONE}
-        known, reals, repeated = scope.fixed, tuple(state), False
-        for run in _single_layers(family):
-            step = {
-                PIECES.name: PIECES + folded(bends(family, run)) * LIVE,
-                LIVE.name: LIVE * folded(_live_after(family, run)),
-            }
+
+        def step(run: Run) -> dict[str, Term]:
+            pieces = PIECES + folded(bends(family, run)) * LIVE
             if _is_one_relu(family, run):
-                step[PIECES.name] = call("min", step[PIECES.name], PIECES * 3 // 2 + 1)
-            if run.count == ONE and not varying(run):
-                state = {name: folded(substitute(after, state)) for name, after in step.items()}
-                continue
-            if self.invariant is None or repeated or varying(self.invariant):
-                raise Invalid("one run of repeated layers needs one invariant, which does not vary")
-            yield from by_invariant(
-                self.invariant,
-                state | {DONE.name: ZERO},
-                step | {DONE.name: DONE + 1},
-                at_start=scope.fixed,
-                at_step=scope.of_run(run) & (DONE >= 0) & (run.count > DONE),
-                reals=reals,
-            )
-            known &= substitute(self.invariant, {DONE.name: run.count})
-            state, repeated = {PIECES.name: PIECES, LIVE.name: LIVE}, True
+                pieces = call("min", pieces, PIECES * 3 // 2 + 1)
+            return {PIECES.name: pieces, LIVE.name: LIVE * folded(_live_after(family, run))}
+
+        start: dict[str, Term] = {PIECES.name: ONE, LIVE.name: ONE}
+        state, known = yield from through_the_layers(family, scope, start, step, self.invariant)
         bound = state[PIECES.name]
         if family.activation.flat:  # no two constant pieces are neighbours
             bound = call("min", bound, state[LIVE.name] * 2 + 1)
-        yield from in_steps(bound <= amount, known, self.steps, reals)
+        yield from in_steps(bound <= amount, known, self.steps, start)

@@ -8,6 +8,7 @@ from checks.verifier.rules.case_tree.rule import CaseTree
 from checks.verifier.rules.cells import Cells
 from checks.verifier.rules.chain import Chain
 from checks.verifier.rules.conflict import Conflict
+from checks.verifier.rules.curves import Curves
 from checks.verifier.rules.distance import Distance
 from checks.verifier.rules.evaluate import Evaluate
 from checks.verifier.rules.folds import Folds
@@ -39,6 +40,7 @@ _RULES: list[type[Rule[Any]]] = [
     Conflict,
     # Upper and lower bounds on counts.
     Forms,
+    Curves,
     CaseTree,
     Signs,
     Stack,

@@ -9,7 +9,7 @@ import numpy as np
 from graphs.network import Network
 from theorems.provers.annealing import cells, moves, walk
 from theorems.provers.annealing.plan import INPUT, ONE, Floats, finite, plan_of
-from theorems.provers.compiling import compiled
+from theorems.provers.compiling import compiled, is_on_disk
 
 INTERPRETED_EFFORT = 30_000  # About as long as it takes to load the compiled loop.
 ROUND_EFFORT = 2_000_000  # Some hundredths of a second, compiled.
@@ -33,6 +33,11 @@ def compiled_walk() -> Walk:
     return compiled(walk.walk, (cells, moves, walk), inline=True, _nrt=False, error_model="numpy")
 
 
+@functools.cache
+def _loads_quickly() -> bool:
+    return is_on_disk(compiled_walk())
+
+
 class Engine:
     """The random numbers of one search, and its effort so far."""
 
@@ -44,8 +49,9 @@ class Engine:
     def loop(self, effort: int) -> Walk:
         """The form of the loop for so much more effort. Both forms give the same results."""
         self.effort += effort
-        due = self.may_compile and self.effort > INTERPRETED_EFFORT
-        return compiled_walk() if due or compiled_walk.cache_info().currsize else walk.walk
+        if self.effort > INTERPRETED_EFFORT and (self.may_compile or _loads_quickly()):
+            return compiled_walk()
+        return walk.walk
 
 
 class Annealer:

@@ -153,9 +153,9 @@ class Case:
             count = listing(self.shape.wiring, *self._worlds, self.points, query, rows, steps)
             if count != CUT_SHORT:
                 return rows[:count]
-            if not (self.loops.are_compiled or self.loops.may_compile):
+            if not self.loops.compile():
                 raise OutOfTime
-            room, effort = 32 * room, effort + 10 * INTERPRETED_STEPS
+            room *= 32
         raise TooLarge
 
     def below(self, child: Child) -> Case:

@@ -21,7 +21,7 @@ Task: TypeAlias = str  # the stages' factors, then "/CROSSINGS:PATTERN" for each
 
 ROOT: Task = ""
 MAX_NODES = 62  # so that a set of nodes fits in a machine word; with more, every task stays open
-COMPILING_SECONDS = 1.0  # a shorter slice never waits for the compiler
+COMPILING_SECONDS = 25  # A search with less time left does not wait for the compiler.
 MAX_PREFIXES = 8
 
 
@@ -76,14 +76,14 @@ def _written(lemma: Lemma) -> Json:
     )
 
 
-def work(goal: Goal, task: Task, seconds: float) -> Step:
-    """Work on the subtree of one task for about ``seconds``."""
+def work(goal: Goal, task: Task, seconds: float, seconds_left: float = 0) -> Step:
+    """Work on the subtree of one task for about ``seconds``, of those left to the whole search."""
     deadline, nothing = time.monotonic() + seconds, Step(None, {}, None, [])
     if len(goal.network.nodes) > MAX_NODES:
         return nothing
     shape, bound = shape_of(goal.network), Size(2 * goal.pieces, False)
     stem, *path = task.split("/")
-    case, crossings = Case.root(shape, Loops(seconds >= COMPILING_SECONDS)), "1"
+    case, crossings = Case.root(shape, Loops(seconds_left >= COMPILING_SECONDS)), "1"
     try:
         if task == ROOT:
             factors, lemmas = find_factors(case, bound, deadline)
@@ -132,7 +132,7 @@ def prove_at_most(network: Network, pieces: int, seconds: float) -> Outcome:
         if (left := deadline - time.monotonic()) <= 0:
             return Outcome(None, None)
         task = waiting.pop(0)
-        step = work(goal, task, left / (len(waiting) + 1) ** 0.5)
+        step = work(goal, task, left / (len(waiting) + 1) ** 0.5, left)
         if step.proof is None and (step.network or not waiting):
             return Outcome(None, step.network)
         proofs[task] = step.proof

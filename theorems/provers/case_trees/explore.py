@@ -17,7 +17,7 @@ from gmpy2 import mpq
 from graphs.network import Free
 from theorems.provers.case_trees.cases import LETTERS, Case, OutOfTime
 from theorems.provers.case_trees.counting import Counter, Size
-from theorems.provers.case_trees.leaves import Decision, decide
+from theorems.provers.case_trees.leaves import Decision, decide, repeated
 from theorems.provers.case_trees.orders import Integers
 from theorems.provers.case_trees.outlook import Outlook, horizon_of
 from theorems.provers.case_trees.patterns import BARRED, Query
@@ -27,7 +27,9 @@ from theorems.provers.case_trees.shape import Shape
 Tree: TypeAlias = dict[str, Any]
 
 QUICK_SECONDS = 1.0  # for one exact decision, unless its case is a task of its own
-FIRST_DECISION = 60  # patterns below a case, at which it pays to ask whether it is empty
+BRIEF_SECONDS = 0.2  # for one that would only lower a limit on crossings
+NEAR_ROOT = 6  # cases on the path, up to which a lower limit saves more than such a decision costs
+FIRST_DECISION = 100  # patterns below a case, at which it pays to ask whether it is empty
 PATTERN_SECONDS = 0.001  # that a decision may take, for each pattern below its case
 
 
@@ -148,7 +150,7 @@ class Explorer:
         self.stuck(decision.values)
         return name
 
-    def _start_stage(self, case: Case, name: str) -> Tree | None:
+    def _start_stage(self, case: Case, name: str) -> Tree | str | None:
         relu, live = case.relu, case.stretches()
         harmless = self.counter.harmless_crossings(relu, live)
         if sum(live) <= harmless:
@@ -162,44 +164,58 @@ class Explorer:
         crossings = tree.get("crossings", sum(live))
         if crossings <= harmless:
             return _with_points(case, tree)
-        hinted = not tree
+        if self._is_decisive(relu) and harmless > 0:
+            return name
         tree.pop("points", None)
         fewest = self.counter.fewest_switches(relu, live)
-        below = self._split(case, crossings, fewest, name, None, hinted)
+        below = self._split(case, crossings, fewest, name, None, hinted=not tree)
         return _with_points(case, tree | (below or {}))
+
+    def _is_decisive(self, relu: int) -> bool:
+        """Whether crossings settle the case, since each ReLU of a plain last layer repeats them."""
+        return self.shape.stage[relu] is self.shape.stages[-1] and self.shape.is_plain_layer(relu)
 
     def _limit_crossings(self, case: Case, most: int, harmless: int) -> Tree:
         """Show that the stage's first ReLU switches fewer than ``most`` times, if it does."""
         gains = case.allowed(case.switch_gains())
         gains[0, :, [LETTERS.index("+"), LETTERS.index("d")]] = BARRED  # or else take its negative
-        above: Tree = {}
-        limit, is_listed = most, False
+        above: dict[str, tuple[Case, Tree | None]] = {}
+        limit = most
         while limit > harmless:
-            query = case.query(gains, limit - 1, most=limit)
-            if (leaves := self._refute(case, query)) is None:
+            if (leaves := self._refute(case, case.query(gains, limit - 1, most=limit))) is None:
                 break
-            above |= {pattern: leaf for pattern, leaf in leaves.items() if leaf}
-            limit, is_listed = limit - 1, is_listed or bool(leaves)
+            above, limit = above | leaves, limit - 1
         if limit == most:
             return {}
-        if limit <= harmless and not is_listed:
+        if limit <= harmless and not above:
             return {"crossings": limit} | self._hint(case, case.query(gains, limit))
-        return {"crossings": limit} | ({"above": above} if above else {})
+        nodes = {pattern: leaf or _refutation(below) for pattern, (below, leaf) in above.items()}
+        nodes = {pattern: node for pattern, node in nodes.items() if node}
+        return {"crossings": limit} | ({"above": nodes} if nodes else {})
 
-    def _refute(self, case: Case, query: Query) -> dict[str, Tree | None] | None:
-        """A leaf for each answer to a query, or None if one of them cannot be closed."""
-        cases = {child.pattern: case.below(child) for child in case.children(query)}
-        self._count(case, len(cases))
-        leaves: dict[str, Tree | None] = {}
-        for pattern, below in cases.items():
+    def _refute(self, case: Case, query: Query) -> dict[str, tuple[Case, Tree | None]] | None:
+        """The case of each answer to a query, with a leaf if it needs one. None if one is open."""
+        is_decisive = self._is_decisive(case.relu)
+        is_near_root = len(self._path) <= NEAR_ROOT and self.counter.rate(case.relu) is None
+        leaves: dict[str, tuple[Case, Tree | None]] = {}
+        for child in case.children(query):
+            self._count(case, 1)
+            below, leaf = case.below(child), None
             if not below.is_refuted:
-                is_decisive = self.counter.rate(case.relu) is not None
-                self._test_path(stuck=is_decisive)
-                seconds = QUICK_SECONDS if is_decisive else FIRST_DECISION * PATTERN_SECONDS
-                if (leaf := self._decide(below, seconds).leaf) is None:
+                if not (is_decisive or is_near_root):
                     return None
-                leaves[pattern] = _with_points(below, leaf)
-        return {pattern: leaves.get(pattern) or _refutation(c) for pattern, c in cases.items()}
+                self._test_path(stuck=is_decisive)
+                patience = QUICK_SECONDS if len(self._path) > 1 else float("inf")
+                decision = self._decide(below, patience if is_decisive else BRIEF_SECONDS)
+                if decision.leaf is None:
+                    if is_decisive:
+                        self.stuck(
+                            decision.values and repeated(self.shape, case.relu, decision.values)
+                        )
+                    return None
+                leaf = _with_points(below, decision.leaf)
+            leaves[child.pattern] = below, leaf
+        return leaves
 
     def _hint(self, case: Case, query: Query) -> Tree:
         """The points that the verifier needs, to see that a query has no answer."""
@@ -217,7 +233,7 @@ class Explorer:
         horizon = self._horizon(first)
         if horizon is None or self._effort_from[first] + patterns < horizon.cost:
             return None
-        if not (case.loops.are_compiled or case.loops.may_compile):
+        if not case.loops.compile():
             return None
         return Outlook(self.counter, first, horizon, crossings)
 

@@ -88,6 +88,16 @@ def _solved(shape: Shape, facts: System, seconds: float) -> Decision:
     return Decision()
 
 
+def repeated(shape: Shape, relu: int, values: dict[Free, mpq]) -> dict[Free, mpq]:
+    """The values, with the other ReLUs of a plain layer made like its first. Nudges part them."""
+    values = dict(values)
+    for later in shape.stage[relu][1:]:
+        values[shape.nodes[later].bias] = values.get(shape.nodes[relu].bias, mpq(0))
+        for source, weight in shape.edges[later].items():
+            values[weight] = values.get(shape.edges[relu][source], mpq(1))
+    return values
+
+
 def witness(shape: Shape, values: dict[Free, mpq], pieces: int) -> Network | None:
     """A network with short numbers near the values, and more than ``pieces`` pieces.
 

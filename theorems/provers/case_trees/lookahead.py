@@ -84,7 +84,9 @@ class _Builder:
         wrong = np.zeros_like(self.on)
         for v in self.nodes:
             edges = self.suffix.edges[v]
-            terms = {s: negative[w] if isinstance(w, Free) else w < 0 for s, w in edges.items() if s}
+            terms = {
+                s: negative[w] if isinstance(w, Free) else w < 0 for s, w in edges.items() if s
+            }
             passing = self.active[old] | switch
             more_up, more_down = self._passed_on(up & passing, down & passing, terms)
             up, down = up | more_up << v - 1, down | more_down << v - 1

@@ -26,15 +26,19 @@ class Horizon(NamedTuple):
 
 
 def horizon_of(counter: Counter, stage: list[int]) -> Horizon | None:
-    """The first later stage that is as good as one ReLU, or the end, if that is near enough."""
+    """The end if it is near enough, or else the first later stage that is as good as one ReLU.
+
+    Walks through a wide layer lose what its rate knows: that its ReLUs cross the same curve.
+    """
     shape, first = counter.shape, stage[0]
+    later_stages = shape.stages[shape.stages.index(stage) + 1 :]
     options = [(shape.size, Size(0, False))]
-    for later in shape.stages[shape.stages.index(stage) + 1 :]:
-        if (rate := counter.rate(later[0])) and shape.reads_freely(later[0]):
-            if later is not shape.stages[-1] or shape.forms_up_to(later[-1]) == len(later) > 1:
-                options = [(later[0], rate)]
-                break
-            options.append((later[0], rate))
+    for place, (start, *_) in enumerate(later_stages):
+        if (rate := counter.rate(start)) and shape.reads_freely(start):
+            is_wide = any(len(each) > 1 for each in later_stages[place:])
+            goes_first = is_wide and (shape.is_bottleneck(start) or shape.is_plain_layer(start))
+            options.insert(0 if goes_first else 1, (start, rate))
+            break
     for position, rate in options:
         relus = [relu for relu in shape.relus if first <= relu <= position]
         nodes, weights = relus[-1] - first + 1, inner_weights(shape, first, relus[-1])

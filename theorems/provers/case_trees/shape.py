@@ -171,6 +171,17 @@ class Shape:
                 row[places[weight]] = negative
         return rows
 
+    def is_plain_layer(self, relu: int) -> bool:
+        """Whether this stage is a whole layer of like ReLUs, which only the output reads."""
+        stage, output = self.stage[relu], self.edges[-1]
+        return (
+            len(stage) > 1
+            and stage == list(range(relu, self.size - 1)) == list(output)
+            and self.private.issuperset(output.values())
+            and self.reads_freely(relu)
+            and all(self.twin(later) == later - 1 for later in stage[1:])
+        )
+
     def _is_bottleneck(self, relu: int) -> bool:
         """Whether the later nodes read this ReLU alone, and the ReLUs have their own biases."""
         rest = (later for later in self.relus if later >= relu)
@@ -243,7 +254,7 @@ class Shape:
 
         All earlier nodes are affine in x there. No parameter is shared, which only adds networks.
         """
-        nodes = [self.nodes[0]]
+        nodes = [self.nodes[0]._replace(id=0)]
         below = self.nodes[position].layer - 1
         for place, node in enumerate(self.nodes[position:], 1):
             old = self.edges[place + position - 1]
@@ -256,6 +267,6 @@ class Shape:
                     edges[new] = Free(f"w{place}_{new}") if isinstance(weight, Free) else weight
             bias = Free(f"b{place}") if early or isinstance(node.bias, Free) else node.bias
             nodes.append(
-                Node(node.id, node.kind, node.layer - below, bias, (*edges,), (*edges.values(),))
+                Node(place, node.kind, node.layer - below, bias, (*edges,), (*edges.values(),))
             )
         return Network(tuple(nodes))

@@ -1,4 +1,4 @@
-"""What the search finds for a small block of layers: many crossings of a level, or a bound."""
+"""What the search finds for a small block of layers: many crossings of a level."""
 
 from __future__ import annotations
 
@@ -12,18 +12,14 @@ from graphs.functions.evaluate import output_function
 from graphs.network import Network
 from theorems.language.proofs import Theorem, Witness, counted
 from theorems.language.statements import Count
-from theorems.maxima.answers import maximum
 from theorems.provers.annealing.exact import count_crossings
 from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
-from theorems.provers.counting.ranges import bound_from_graph
 from theorems.provers.stacking import at_best_level
 from theorems.records.table import stored
 
 ROUNDS_A_LAYER = 6
 LARGEST_BLOCK = 8  # neurons in a block that is searched
-
-_exact_maxima: dict[Architecture, Theorem[Count]] = {}
 
 
 class Block(NamedTuple):
@@ -64,16 +60,3 @@ def best_block(architecture: Architecture, wanted: int = 0, seconds: float = 0) 
     if record and isinstance(witness := counted(record).proof, Witness):
         return Block.of(witness.network, architecture)
     return found_block(architecture, wanted, seconds)
-
-
-def searched_bound(architecture: Architecture, seconds: float) -> Theorem[Count]:
-    """The least upper bound that the search proves in this time, if the block is small."""
-    if len(architecture.widths) == 1 or sum(architecture.widths) > LARGEST_BLOCK:
-        return bound_from_graph(architecture)
-    if architecture in _exact_maxima:
-        return _exact_maxima[architecture]
-    best = maximum(str(architecture), timeout=seconds, jobs=1)
-    theorem = counted(best.certificates[1])
-    if best.lower == best.upper:
-        _exact_maxima[architecture] = theorem
-    return theorem

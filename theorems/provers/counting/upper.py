@@ -14,6 +14,7 @@ from theorems.language.statements import Count
 from theorems.language.terms import ONE, ZERO, Number, Term, call, letters_named, product
 from theorems.language.values import folded, latex
 from theorems.provers.case_trees.table import case_table
+from theorems.provers.counting.curves import by_curves
 from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
 from theorems.provers.counting.ranges import Range
 from theorems.provers.counting.stacks import (
@@ -134,6 +135,8 @@ def bounds(scope: Range) -> Iterator[Bound]:
     yield by_forms(scope)
     if sharp := by_live_stretches(scope):
         yield sharp
+    if curved := by_curves(scope):
+        yield curved
 
 
 def derived(scope: Range) -> Theorem[Count]:

@@ -17,9 +17,9 @@ from theorems.language.statements import Count, Inclusion, Universality
 from theorems.language.terms import ONE, Number
 from theorems.language.values import Values, folded, latex
 from theorems.provers.counting import upper
-from theorems.provers.counting.blocks import searched_bound
 from theorems.provers.counting.goals import Argument, counted_by
 from theorems.provers.counting.ranges import Range, is_deep
+from theorems.provers.counting.searched import searched_bound
 from theorems.provers.inclusions.knots import computing
 from theorems.provers.inclusions.last_pairs import sums_of_four
 from theorems.provers.inclusions.substitutions import (

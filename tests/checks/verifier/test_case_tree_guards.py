@@ -1,20 +1,19 @@
 """Each shortcut of a case tree is withheld from a graph that breaks its side condition."""
 
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import pairwise
 from random import Random
 
 import pytest
-from checks.verifier.cases import Size, Tree, suffix
-from checks.verifier.cells import Graph
-from checks.verifier.core import Checker
-from checks.verifier.network import template
-from checks.verifier.orders import Orders
-from checks.verifier.patterns import Case, twin_of
+from case_walks import graph_of
 from random_architectures import architecture, values_at
 
 from checks.verifier import Invalid, Solver, certificate, verify
-from graphs.formats.nodelink import to_node_link
+from checks.verifier.rules.case_tree.cases import Case
+from checks.verifier.rules.case_tree.counting import Counting, Size
+from checks.verifier.rules.case_tree.graph import Graph
+from checks.verifier.rules.case_tree.leaves import System
+from checks.verifier.rules.case_tree.symmetry import Symmetry
 
 FREE = None
 
@@ -45,8 +44,8 @@ def check(shape, pieces, **proof):
     verify(certificate({"statement": statement, "proof": {"rule": "case-tree", **proof}}))
 
 
-def tree(shape, pieces):
-    return Tree(Graph(template(shape)), Size(2 * pieces, False), {}, Checker({}, {}, Solver()))
+def counting(shape, pieces):
+    return Counting(graph_of(shape), Size(2 * pieces, False), {})
 
 
 PLAIN = (1, FREE, {0: FREE})
@@ -71,7 +70,7 @@ def test_crossings_need_a_first_relu_that_can_stand_for_its_stage(first, second)
 @pytest.mark.parametrize(("bias", "fewest"), [(FREE, 2), (0, 0)])
 def test_switches_are_demanded_only_of_a_relu_with_its_own_bias(bias, fewest):
     shape = drawn(PLAIN, (2, bias, {0: FREE, 1: FREE}), out={2: FREE})
-    assert tree(shape, 3)._fewest([2], [True, True]) == fewest
+    assert counting(shape, 3).fewest_switches(2, [True, True]) == fewest
 
 
 @pytest.mark.parametrize(
@@ -86,24 +85,61 @@ def test_switches_are_demanded_only_of_a_relu_with_its_own_bias(bias, fewest):
 )
 def test_twins_agree_in_their_fixed_and_shared_weights(weights, out, twin):
     shape = drawn(*((1, FREE, {0: w}) for w in weights), out=dict(enumerate(out, 1)))
-    assert twin_of(Graph(template(shape)), [1, 2], 2) == twin
+    assert Symmetry(graph_of(shape)).twin(2) == twin
 
 
 def test_a_suffix_is_free_wherever_it_reads_an_earlier_node():
     shape = drawn(PLAIN, (2, 0, {1: 1}), (2, 5, {2: "a"}), (2, "a", {2: -1}), out={3: "a", 4: 2})
-    rest = suffix(Graph(template(shape)), 2)
+    rest = graph_of(shape).suffix(2)
     values = [(node.bias, *node.incoming.values()) for node in rest.net[1:]]
     kept = [[FREE if value in rest.private else value for value in row] for row in values]
     assert kept == [[FREE, FREE], [5, FREE], [FREE, -1], [0, FREE, 2]]
 
 
 def test_a_leaf_assumes_no_sign_on_which_the_worlds_differ():
-    checked = tree("feedforward:1", 1)
-    rising, weight = Orders(checked.graph, (0, 2), 1), checked.graph.edges[1][0]
-    worlds = [({weight: False}, []), ({weight: True}, [])]
-    checked.check_leaf(Case(1, rising, worlds[:1]), {"nlsat": 1})
-    with pytest.raises(Invalid, match="has a solution"):
-        checked.check_leaf(Case(1, rising, worlds), {"nlsat": 1})
+    graph = graph_of("feedforward:1")
+    rising, weight = Case(graph, 1, [frozenset(), frozenset({1})], []), graph.edges[1][0]
+    for signs, answer in ([-1], "unsat"), ([-1, 1], "sat"):
+        rising.worlds = [({weight: sign}, None) for sign in signs]
+        assert Solver().ask(System(rising).for_the_solver(1).script) == answer
+
+
+SECOND, THIRD = (2, FREE, {1: FREE, 2: FREE}), (3, FREE, {3: FREE})
+
+
+@pytest.mark.parametrize(
+    ("second", "third", "out", "has_rate"),
+    [
+        (SECOND, THIRD, {4: FREE}, True),
+        (SECOND, (3, 0, {3: FREE}), {4: FREE}, False),  # it may switch where stretches meet
+        (SECOND, (3, FREE, {1: FREE, 3: FREE}), {4: FREE}, False),
+        (SECOND, THIRD, {0: FREE, 4: FREE}, False),
+    ],
+)
+def test_crossings_have_a_rate_only_where_the_rest_reads_one_relu(second, third, out, has_rate):
+    shape = drawn(PLAIN, PLAIN, second, third, out=out)
+    assert (counting(shape, 9).per_crossing(3) is not None) == has_rate
+
+
+@pytest.mark.parametrize(
+    ("shape", "node", "message"),
+    [
+        ("feedforward:2,2,2", {"horizon": 1}, "not free"),
+        ("feedforward:2,2,2", {"horizon": 4}, "not free"),
+        ("feedforward:2,2,2", {"horizon": 3}, "no rate"),
+        ("feedforward:2,2,2", {"horizon": 99}, "not free"),
+        ("feedforward:2,2", {"horizon": 6, "prices": [-1]}, "negative"),
+        ("feedforward:2,2", {"horizon": 6, "prices": [0.5]}, "prices"),
+        ("feedforward:4,4,4", {"horizon": 14}, "too far"),
+        ("feedforward:1,1,activation=abs", {"horizon": 8}, "own biases"),
+        (drawn(PLAIN, PLAIN, (2, FREE, {1: 1, 2: FREE}), out={3: 1}), {"horizon": 3}, "not free"),
+        ("feedforward:2,2", {"points": ["0"]}, "points"),
+        ("feedforward:2,2", {"closed": True}, "closed"),
+    ],
+)
+def test_a_walk_or_a_hint_that_does_not_fit_is_refused(shape, node, message):
+    with pytest.raises(Invalid, match=message):
+        check(shape, 2, tree=node)
 
 
 @pytest.mark.parametrize("key", ["pieces", "halves"])
@@ -121,7 +157,7 @@ def test_a_suffix_starts_at_a_later_stage(start):
 
 
 def test_several_inputs_are_refused():
-    with pytest.raises(Invalid, match="one input"):
+    with pytest.raises(Invalid, match="inputs"):
         check("feedforward:2,inputs=2", 3, tree={})
 
 
@@ -137,19 +173,20 @@ def orders_hold(net):
 
     def cells():
         middles = (heights(net, (a + b) / 2) for a, b in pairwise(sorted(points)))
-        return tuple(sum(1 << r for r in graph.relus if row[r] > 0) for row in middles)
+        return [frozenset(r for r in graph.relus if row[r] > 0) for row in middles]
 
     for relu in graph.relus:
         for cell, (low, high) in zip(cells(), pairwise(sorted(points)), strict=True):
             slope, intercept = (Fraction(sum(c for _, c in p)) for p in graph.form(relu, cell))
             if slope and low < -intercept / slope < high:
                 points.add(-intercept / slope)
-    rows, n = [heights(net, x) for x in sorted(points)], len(points)
-    known = Orders(graph, cells(), graph.relus[-1]).deduce({})
-    return known and all(
+    rows = [heights(net, x) for x in sorted(points)]
+    ((_, deduction),) = Case(graph, graph.relus[-1], cells(), [{}]).worlds
+    return all(
         rows[p][node] >= rows[q][node]
-        for (node, (no_less, _)), p, q in product(enumerate(known), range(n), range(n))
-        if no_less >> p * n + q & 1
+        for node, order in enumerate(deduction.after)
+        for p, lower in order.below.items()
+        for q in lower
     )
 
 
@@ -157,7 +194,7 @@ def orders_hold(net):
 def test_orders_hold_where_kinks_coincide(seed):
     random = Random(seed)
     for _ in range(25):
-        net = template(to_node_link(architecture(random, random.randint(3, 7))))
+        net = graph_of(architecture(random, random.randint(3, 7))).net
         fixed = [
             node._replace(
                 bias=Fraction(random.choice([0, 0, 1, -1]) if at else 0),
