@@ -89,12 +89,15 @@ def _solved(shape: Shape, facts: System, seconds: float) -> Decision:
 
 
 def repeated(shape: Shape, relu: int, values: dict[Free, mpq]) -> dict[Free, mpq]:
-    """The values, with the other ReLUs of a plain layer made like its first. Nudges part them."""
+    """The values, with the other ReLUs of a plain layer made the negative of its first.
+
+    So one is on at every earlier kink. Nudges then part their zeros.
+    """
     values = dict(values)
     for later in shape.stage[relu][1:]:
-        values[shape.nodes[later].bias] = values.get(shape.nodes[relu].bias, mpq(0))
+        values[shape.nodes[later].bias] = -values.get(shape.nodes[relu].bias, mpq(0))
         for source, weight in shape.edges[later].items():
-            values[weight] = values.get(shape.edges[relu][source], mpq(1))
+            values[weight] = -values.get(shape.edges[relu][source], mpq(1))
     return values
 
 
