@@ -96,7 +96,7 @@ def improve_block(architecture, options):
     while not finder.finished() and time.monotonic() < deadline:
         finder.step()
     if architecture not in old or finder.count > pieces_of(old[architecture]):
-        proof = {"rule": "witness", "network": to_node_link(finder.network())}
+        proof = {"rule": "evaluate", "network": to_node_link(finder.network())}
         replace(problem, problem.theorem("crossings", finder.count, proof))
     print(architecture, finder.count, "crossings", flush=True)
 

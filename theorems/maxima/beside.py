@@ -77,7 +77,7 @@ def narrow_with_signs(problem: Problem, target: int | None, settings: Settings) 
         if settings.report:
             settings.report(progress._replace(upper=best.upper))
         if not best.lower < (target or best.upper) <= best.upper:
-            verified(problem.attains(best.lower, progress.best.witness))
+            verified(best.lower_theorem(problem))
             return best
         tree.aim(target - 1 if target else best.lower)
         stop = min(time.monotonic() + SLICE, tree.deadline)

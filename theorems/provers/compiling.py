@@ -3,7 +3,6 @@
 import functools
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -37,7 +36,8 @@ def compiled(loop: Loop, modules: tuple[ModuleType, ...], inline: bool, **option
 
 
 def is_on_disk(machine_code: Any) -> bool:
-    """Whether numba has kept the loop since its source last changed, so that it loads quickly."""
-    source, folder = Path(inspect.getfile(machine_code.py_func)), machine_code.stats.cache_path
-    indexes = Path(folder).glob(f"{source.stem}.{machine_code.__name__}-*.nbi") if folder else ()
-    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+    """Whether numba has kept the loop as its source now stands. It has no public way to ask."""
+    try:
+        return bool(machine_code._cache._cache_file._load_index())
+    except AttributeError:
+        return False

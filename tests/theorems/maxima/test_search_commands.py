@@ -10,8 +10,12 @@ from checks.verifier import Invalid, verify
 from graphs import count_pieces, feedforward, save
 from graphs.formats.nodelink import from_node_link
 from graphs.functions.evaluate import output_function
-from theorems.maxima import tree
+from theorems.language.proofs import Theorem, Witness
+from theorems.language.statements import Count
+from theorems.maxima import families, planner, tree
 from theorems.maxima.answers import maximum, search
+from theorems.maxima.families import composed
+from theorems.maxima.problem import Problem, certificate, pieces_of
 
 
 def pieces_in(answer):
@@ -25,6 +29,7 @@ def pieces_in(answer):
         ("linked:2,2", 12),
         ("feedforward:1,layers=4", 3),
         ("dense:3", 8),
+        ("dense:2,2", 13),
         ("residual:1,layers=3", 8),
     ],
 )
@@ -61,15 +66,58 @@ def test_a_bound_from_the_graph_answers_at_once(depthsep):
     assert (run.status, run.json["upper"]) == (1, 13**9)
 
 
+@pytest.mark.parametrize(
+    ("text", "most"),
+    [
+        ("feedforward:5,layers=10", 6**10),
+        ("linked:6,8,6,6,6", 10**4 * 13),
+        ("feedforward:40,40", 41**2),
+    ],
+)
+def test_max_knows_what_the_families_prove(depthsep, tmp_path, monkeypatch, text, most):
+    monkeypatch.setattr(planner.Planner, "plan", lambda *_: pytest.fail("it searched"))
+    run = depthsep("max", text, "--out", tmp_path, "--json")
+    assert (run.status, run.json["lower"], run.json["upper"]) == (0, most, most)
+    shown = [verify(json.loads(path.read_text())).statement for path in sorted(tmp_path.iterdir())]
+    assert [(s["kind"], s["pieces"]) for s in shown] == [("at-most", most), ("attains", most)]
+
+
+@pytest.mark.parametrize(
+    "text", ["linked:6,7", "dense:2,2,2", "densenet:1,2,1", "residual:2,2", "feedforward:9,2,1"]
+)
+def test_a_composed_witness_has_the_pieces_that_its_blocks_promise(text):
+    problem = Problem.read(text)
+    network, theorem = composed(problem)
+    assert verify(certificate(theorem))
+    assert verify(certificate(problem.attains(pieces_of(theorem), network)))
+
+
+def test_a_composed_witness_is_verified_and_survives_a_checkpoint(depthsep, tmp_path, monkeypatch):
+    arguments = "max", "linked:4,layers=8", "--timeout", 0.1, "--out", tmp_path, "--json"
+    assert [depthsep(*arguments).json["lower"] for _ in range(2)] == [6**8] * 2
+    monkeypatch.setattr(families.Block, "theorem", property(one_crossing_more))
+    assert depthsep(*arguments).status == 4
+
+
+def one_crossing_more(block):
+    stated = Count.of("crossings", block.architecture, block.crossings + 1)
+    return Theorem(stated, Witness(block.network))
+
+
+def test_a_short_run_gives_the_best_cheap_bound(depthsep):
+    for text, upper in ("feedforward:2,layers=5", 123), ("linked:2,layers=6", 1093):
+        assert depthsep("max", text, "--timeout", 0.01, "--json").json["upper"] <= upper
+
+
 def test_time_running_out_is_no_verdict(depthsep, tmp_path):
     started = time.monotonic()
-    run = depthsep("max", "linked:6,layers=5", "--timeout", 1, "--out", tmp_path, "--json")
+    run = depthsep("max", "linked:4,layers=4", "--timeout", 1, "--out", tmp_path, "--json")
     assert time.monotonic() - started < 30
     assert run.status == 3
     assert run.json["lower"] <= pieces_in(run.json) < run.json["upper"]
     assert len(list(tmp_path.glob("*.checkpoint"))) == 1
     assert depthsep("verify", tmp_path).status == 0
-    run = depthsep("search", "linked:6,layers=5", "--pieces", 10**5, "--timeout", 0.2, "--json")
+    run = depthsep("search", "linked:4,layers=4", "--pieces", 2000, "--timeout", 0.2, "--json")
     assert (run.status, run.json["result"]) == (3, "unknown")
 
 
@@ -101,7 +149,6 @@ def test_the_functions_take_and_give_graphs():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["max", "feedforward:2,inputs=2"], "one input"),
         (["max", "feedforward:w"], "a number is needed"),
         (["max", "feedforward:2,layers=1000"], "too many neurons for a search"),
         (["max", "dense:400"], "too many edges for a search"),

@@ -60,8 +60,16 @@ class Counter:
             return Size(self.wholes[relu].halves - 2, self.wholes[relu].trimmed)
         return None
 
-    def fewest_switches(self, relu: int, live: list[bool]) -> int:
-        """How often a stage's first ReLU must switch: a piece where it does not is worth less."""
+    def fewest_switches(self, relu: int, live: list[bool], crossings: int) -> int:
+        """How often a stage's first ReLU must switch. Its own kink is a part of any rate."""
+        fewest = self._fewest_by_forms(relu, live)
+        if (rate := self.rate(relu)) and rate.halves >= (own := 1 if rate.trimmed else 2):
+            spare = self.room(live, rate.trimmed) - 2 * sum(live) - (rate.halves - own) * crossings
+            fewest = max(fewest, spare // own + 1)
+        return fewest
+
+    def _fewest_by_forms(self, relu: int, live: list[bool]) -> int:
+        """A piece where the ReLU does not switch is worth less."""
         whole, later = self.wholes.get(relu), self.factors[relu]
         steady = later.halves * (self.shape.steady_forms(relu) + 1)
         if whole is None or whole.halves <= steady or not self.shape.own_bias(relu):
@@ -73,7 +81,7 @@ class Counter:
         """The most crossings at the start of a stage with which counting closes the case."""
         later, forms = self.factors[relu], self.shape.forms_up_to(self.shape.stage[relu][-1])
         spare = self.room(live, later.trimmed) // later.halves - sum(live)
-        options = [spare // forms, self.fewest_switches(relu, live) - 1]
+        options = [spare // forms, self._fewest_by_forms(relu, live) - 1]
         if rate := self.rate(relu):
             spare = self.room(live, rate.trimmed) - 2 * sum(live)
             if rate.halves:

@@ -21,7 +21,7 @@ Task: TypeAlias = str  # the stages' factors, then "/CROSSINGS:PATTERN" for each
 
 ROOT: Task = ""
 MAX_NODES = 62  # so that a set of nodes fits in a machine word; with more, every task stays open
-COMPILING_SECONDS = 25  # A search with less time left does not wait for the compiler.
+COMPILING_SECONDS = 20  # A search with less time left does not wait for the compiler.
 MAX_PREFIXES = 8
 
 

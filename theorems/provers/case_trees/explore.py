@@ -167,7 +167,7 @@ class Explorer:
         if self._is_decisive(relu) and harmless > 0:
             return name
         tree.pop("points", None)
-        fewest = self.counter.fewest_switches(relu, live)
+        fewest = self.counter.fewest_switches(relu, live, crossings)
         below = self._split(case, crossings, fewest, name, None, hinted=not tree)
         return _with_points(case, tree | (below or {}))
 

@@ -87,8 +87,25 @@ class Counting:
             return False
         return PIECE * stretches + rate.halves * crossings <= self.room(live, rate.trimmed)
 
-    def fewest_switches(self, relu: int, live: list[bool]) -> int:
-        """How often a stage's first ReLU must switch. Where it does not, there are fewer forms."""
+    def fewest_switches(self, relu: int, live: list[bool], crossings: int) -> int:
+        """How often a stage's first ReLU must switch, in some network past the bound if any is."""
+        return max(self._fewest_by_forms(relu, live), self._fewest_by_rate(relu, live, crossings))
+
+    def _fewest_by_rate(self, relu: int, live: list[bool], crossings: int) -> int:
+        """One of the kinks that make up the rate is this ReLU's own, and counts where it switches.
+
+        If the rest hides that kink, the ReLU's bias can move it past the first that is seen, and
+        the later biases absorb the change. Trimmed, it is worth a half: one side is constant.
+        """
+        rate = self.per_crossing(relu)
+        own = 1 if rate and rate.trimmed else PIECE
+        if rate is None or rate.halves < own:
+            return 0
+        others = PIECE * live.count(True) + (rate.halves - own) * crossings
+        return (self.room(live, rate.trimmed) - others) // own + 1
+
+    def _fewest_by_forms(self, relu: int, live: list[bool]) -> int:
+        """In a stretch where the ReLU does not switch, the stage has fewer forms."""
         graph, whole, later = self.graph, self.sizes[relu], self.later(relu)
         steady = later.halves * (graph.forms(relu + 1, graph.stage[relu][-1]) + 1)
         if relu == graph.relus[0] or whole.halves <= steady or not graph.own_bias(relu):

@@ -92,7 +92,7 @@ class TreeCheck:
             known = Known(live.count(True) if node.crossings is None else node.crossings)
             if node.crossings is not None:
                 yield from self.check_crossings(case, node.crossings, node.above)
-            fewest = counting.fewest_switches(relu, live)
+            fewest = counting.fewest_switches(relu, live, known.crossings)
             if known.crossings < fewest or counting.closes_at_stage(relu, live, known.crossings):
                 return
         if node.horizon is not None:
