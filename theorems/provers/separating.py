@@ -25,9 +25,9 @@ from theorems.language.terms import ONE, TRUE, Term, term
 from theorems.language.values import folded, holds, latex, value, values_text
 from theorems.provers.approximation.teeth import few_enough
 from theorems.provers.counting import lower, upper
-from theorems.provers.counting.blocks import searched_bound
 from theorems.provers.counting.goals import counted_by
 from theorems.provers.counting.ranges import Range
+from theorems.provers.counting.searched import searched_bound
 from theorems.provers.inclusions.including import Including, universal_arguments
 
 Citation: TypeAlias = Theorem[Statement]
