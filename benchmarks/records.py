@@ -102,7 +102,7 @@ def improve_block(architecture, options):
 
 
 def write_page():
-    command = [Path(sys.executable).with_name("depthsep"), "records", "--markdown"]
+    command = [Path(sys.executable).with_name("depthsep"), "records", "--inputs=1", "--markdown"]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     PAGE.write_text(PAGE.read_text().partition(MARK)[0] + MARK + table)
 

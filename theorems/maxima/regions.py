@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 
 COUNTS = ("activation", "linear")
 ANNEALING_SLICE, FIRST_PROOF_SLICE = 1.0, 3.0  # seconds
+LISTING_SECONDS = {7: 10, 8: 200}  # to list the minors of so many ReLUs, which cannot be paused
 QUICK_RELUS = 5  # Up to here, a first try at both ends is over before a worker would start.
 
 
@@ -248,6 +249,8 @@ class _Narrowing:
         wanted = min(self.target or self.upper, most_provable(self.problem.network))
         may_gain = self.best.regions < wanted and bool(self.problem.network.free_parameters())
         is_due = self.annealed > self.proved or (slots > 1 and self.annealed) or not may_gain
+        listing = LISTING_SECONDS.get(self.relus, 0) * (2 if slots > 1 or not may_gain else 5)
+        is_due = is_due and listing <= self.settings.timeout
         if is_due and not self.proving and (goal := self.next_goal()):
             return self.plan_proof(goal)
         if not may_gain:

@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from graphs.architecture import Architecture
+from theorems.provers.forms import zaslavsky
 
 
 class Stated(NamedTuple):
@@ -18,6 +19,8 @@ class Stated(NamedTuple):
 
 def paper_range(architecture: Architecture) -> tuple[Stated | None, Stated | None]:
     """The paper's best lower and upper bound, where it has one."""
+    if architecture.inputs > 1:
+        return None, _upper_bound_on_regions(architecture)
     lower, upper = _lower_bounds(architecture), _upper_bounds(architecture)
     return max(lower, default=None), min(upper, default=None)
 
@@ -61,6 +64,15 @@ def _upper_bounds(architecture: Architecture) -> list[Stated]:
     elif kind == "residual" and set(widths) == {1}:
         found.append(Stated(2 * k + 2, "theorem 19"))
     return found
+
+
+def _upper_bound_on_regions(architecture: Architecture) -> Stated | None:
+    widths, inputs = architecture.widths, architecture.inputs
+    if architecture.kind == "feedforward":
+        return Stated(prod(int(zaslavsky(w, inputs)) for w in widths), "theorem 7")
+    if _in_pairs(architecture):
+        return Stated(prod(int(zaslavsky(3 * w // 2, inputs)) for w in widths), "theorem 8")
+    return None
 
 
 def _in_pairs(architecture: Architecture) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graphs.architecture import KINDS, Architecture
 from theorems.maxima.problem import Json, Problem, pieces_of
+from theorems.maxima.regions import Regional
 from theorems.maxima.shortcuts import best_shortcut
 
 FOLDER = Path(__file__).parent / "certificates"
@@ -43,9 +44,15 @@ def load_records(folder: Path = FOLDER) -> dict[Architecture, Record]:
     """
     witnesses, bounds = stored("attains", folder), stored("at-most", folder)
     return {
-        each: Record(each, witnesses[each], best_shortcut(Problem.named(each), bounds))
+        each: Record(each, witnesses[each], _bound(each, bounds))
         for each in sorted(witnesses, key=_order)
     }
+
+
+def _bound(each: Architecture, bounds: dict[Architecture, Json]) -> Json:
+    if each.inputs == 1:
+        return best_shortcut(Problem.named(each), bounds)
+    return bounds.get(each) or Regional(each.network(), each).by_ranks()
 
 
 def _theorems(folder: Path, kind: str) -> Iterator[Json]:
@@ -56,4 +63,4 @@ def _theorems(folder: Path, kind: str) -> Iterator[Json]:
 
 def _order(each: Architecture) -> tuple[object, ...]:
     kind = list(KINDS).index(each.kind)
-    return kind, max(each.chains) > 2, sum(each.widths), each.widths, each.chains
+    return each.inputs, kind, max(each.chains) > 2, sum(each.widths), each.widths, each.chains

@@ -218,6 +218,8 @@ class Encoding:
         self.binomial_sums[unknown] = (m, n)
         self.facts.append(f"(>= {unknown} 1.0)")
         last, (grain, when) = _small(constant(count)), self._grain(top)
+        if grain > 1 and last is not None:
+            top, grain = top // 1, 1
         if grain == 1:  # for a whole m, each C(m, j) is a polynomial in m
             for size in [0, 1, 2] if last is None else [last]:
                 falling = [product(*(top - i for i in range(j))) for j in range(size + 1)]

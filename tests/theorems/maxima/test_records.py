@@ -38,7 +38,7 @@ def test_each_file_states_something_else():
 
 
 def test_the_table_in_the_manual_is_current(depthsep):
-    assert PAGE.read_text().endswith(depthsep("records", "--markdown").out)
+    assert PAGE.read_text().endswith(depthsep("records", "--inputs", 1, "--markdown").out)
 
 
 def test_rows_are_written_as_certificates(depthsep, tmp_path):

@@ -21,7 +21,7 @@ from theorems.provers.regions.signs import MOST_RELUS
 from theorems.provers.regions.witness import Witness, at_least, most_provable
 
 QUICK_SIGNS = 6  # ReLUs, up to which the minors are listed too quickly to need a worker
-WORKER_SECONDS = 12  # for less, it does not pay to start one
+WORKER_SECONDS = 24  # for less, it does not pay to start one
 SMALL_WITNESS = 100  # regions, up to which a network is sought before a construction is cited
 
 

@@ -9,6 +9,7 @@ from theorems.provers.stacking import IDENTITY
 PLAIN, PAIRS = "feedforward:w_i,layers=k", "linked:w_i,layers=k"
 CHAINS, EVEN = f"{PAIRS},chain=n_i", "w_i % 2 == 0"
 CHAIN_BOUND = "prod((n_i + 1) * w_i / 2 + 1)"
+ONE_LAYER_OF_PAIRS = "sum(binomial(m, j) * 3**j, j, 0, n)"
 REGIONS = "The bound is shown for activation regions, which are at least as many as linear regions."
 
 THEOREM_4 = AtMost(
@@ -141,6 +142,36 @@ CLAIMS: list[Claim] = [
         note="The binomial is garbled in our copy. This is the one that the proof's count of "
         f"hyperplanes gives, and the smallest reading. {REGIONS}",
         title="Theorem 8",
+    ),
+    AtMost(
+        "links.theorem-8.one-layer",
+        "linked:2*m,inputs=n",
+        ONE_LAYER_OF_PAIRS,
+        title="Theorem 8",
+        origin="ours",
+        text=r"One layer of $m$ linked pairs has at most $\sum_{j=0}^{n} \binom{m}{j} 3^j$ "
+        "activation regions with $n$ inputs.",
+        note="A pair cuts the space three times, and its own three cuts do not cross.",
+    ),
+    AtMost(
+        "links.theorem-8.plane",
+        "linked:2*m,inputs=2",
+        "(9 * m**2 - 3 * m + 2) / 2",
+        title="Theorem 8",
+        origin="ours",
+        text="In the plane, one layer of $m$ linked pairs has at most $(9m^2 - 3m + 2)/2$ "
+        "activation regions, which is $3m$ below theorem 8.",
+    ),
+    AtMost(
+        "links.theorem-8.never-tight",
+        f"{PAIRS},inputs=2",
+        "prod(binomial_sum(3 * w_i / 2, 2) - 3 * w_i / 2)",
+        EVEN,
+        title="Theorem 8",
+        origin="ours",
+        text="In the plane, each factor of theorem 8 can be lowered by $3 w_i / 2$. So its bound "
+        "is reached at no size.",
+        note="The paper does not claim that it is.",
     ),
     AtMost(
         "links.lemma-14",

@@ -13,7 +13,7 @@ from theorems.provers.counting.goals import Argument
 from theorems.provers.counting.orbits import orbit
 from theorems.provers.stacking import rescaled, stacked
 from theorems.sources.links import layers, networks
-from theorems.sources.links.bounds import EVEN, PAIRS, PLAIN
+from theorems.sources.links.bounds import EVEN, ONE_LAYER_OF_PAIRS, PAIRS, PLAIN
 
 
 def _following_the_step(claim: Attains, _: Inquiry) -> Rounds:
@@ -267,6 +267,26 @@ CLAIMS: list[Claim] = [
         timeout=120,
         title="Remark 4 (the true maxima)",
         origin="ours",
+    ),
+    Attains(
+        "links.theorem-8.one-layer.reached",
+        "linked:2*m,inputs=n",
+        ONE_LAYER_OF_PAIRS,
+        count="linear",
+        title="Theorem 8",
+        origin="ours",
+        text=r"One layer of $m$ linked pairs reaches $\sum_{j=0}^{n} \binom{m}{j} 3^j$ linear "
+        "regions with $n$ inputs, so that is its maximum.",
+    ),
+    Attains(
+        "links.theorem-8.plane.reached",
+        "linked:2*m,inputs=2",
+        "(9 * m**2 - 3 * m + 2) / 2",
+        count="linear",
+        title="Theorem 8",
+        origin="ours",
+        text="In the plane, one layer of $m$ linked pairs reaches $(9m^2 - 3m + 2)/2$ linear "
+        "regions, so that is its maximum.",
     ),
     Attains(
         "links.theorem-19.tight",
