@@ -94,17 +94,15 @@ def _on_family(goal: Goal, inquiry: Inquiry, offer: Offer, on_one_input: OnOneIn
 
     if not scope.letters:  # A network and its points say more to a reader than a construction.
         yield tried(SECONDS_A_SEARCH[0])
-    if prover is lower and (answer := trials.against_the_bounds()):
-        yield tried(SECONDS_A_SEARCH[0])  # There may be a smaller counterexample.
-        yield [outcomes.refutation(trials, answer)]
     for argument in prover.arguments(goal):
         yield offer([argument])
         if not inquiry.seconds_left():
             break
-    yield by_cases(0)
+    if prover is upper or not trials.is_above_a_tally():
+        yield by_cases(0)
     for turn, seconds in enumerate(SECONDS_A_SEARCH):
         yield tried(seconds)
-        if turn == 0 and prover is upper and (answer := trials.against_the_bounds()):
+        if turn == 0 and (answer := trials.against_the_bounds()):
             yield [outcomes.refutation(trials, answer)]
         if turn < PASSES_BY_CASES:
             yield by_cases(seconds)
@@ -135,7 +133,7 @@ def separating(
 ) -> Iterator[tuple[Theorem[Count], Theorem[Count]]]:
     """Pairs of a construction and a bound for the rival, which may have fewer linear regions."""
     for bound in upper.bounds(rival):
-        for built in lower.bounds(within):
+        for built in lower.bounds(within, linear=True):
             gaps = (value(built.pieces - bound.pieces, values) for values, _ in rival.members)
             if all(gap > 0 for gap in gaps):
                 yield built.theorem, bound.theorem

@@ -83,7 +83,10 @@ def _binomial_sum(m: sympy.Expr, n: sympy.Expr) -> sympy.Expr:
 def _binomial(m: sympy.Expr, j: sympy.Expr) -> sympy.Expr:
     if not (m.is_number and j.is_number):
         return sympy.binomial(m, j)
-    return _binomial_sum(m, j) - (_binomial_sum(m, j - 1) if j >= 1 else 0)
+    if max(m, j) > MAX_SUMMANDS:
+        raise TooLargeError(f"binomial takes numbers up to {MAX_SUMMANDS:,}")
+    is_defined = min(m, j) >= 0 and m.is_Integer and j.is_Integer
+    return sympy.Integer(comb(int(m), int(j))) if is_defined else sympy.nan
 
 
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:

@@ -1,10 +1,21 @@
 """The rule ``folds``: lower bounds on linear regions, from networks of one input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from checks.verifier.errors import require
-from checks.verifier.formulas.terms import ONE, Product, Term, is_whole, term, varying
+from checks.verifier.exact.polyline import Line
+from checks.verifier.formulas.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    Condition,
+    Product,
+    Term,
+    is_whole,
+    term,
+    varying,
+)
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import KINDS, Family, Run
@@ -34,8 +45,8 @@ class Folds(Rule[Reaches]):
     different affine maps, and meet a small cube. Each choice of one sign change an axis is a box
     that is mapped onto the cube, and so holds all cells once more.
 
-    Cells of two boxes are joined only if they are flat, since a fold turns between the boxes. If
-    the block ends sloped, more copies than axes can keep every flat cell inside the cube.
+    Cells of two boxes are joined only if they are flat, since a fold turns between the boxes. So
+    none are joined if each flat cell is bounded, and lies inside the cube.
     """
 
     name = "folds"
@@ -70,9 +81,7 @@ class Folds(Rule[Reaches]):
             one_layer(self.block.architecture)
             require(len(set(lines)) == len(lines) > 1, "a block needs pieces on different lines")
             require(not varying(statement, boxes, *parts), "with a block, the layers must not vary")
-            apart = boxes <= 1
-            if lines[-1][0] != 0:
-                apart |= self.copies > self.axes
+            apart = (boxes <= 1) | _flat_cells_are_bounded(lines, self.copies, self.axes)
             if not statement.linear:  # activation regions are convex, so no two boxes share one
                 apart |= family.inputs >= 2
             yield Holds(is_whole(self.copies) & (self.copies >= 1) & apart, scope.fixed)
@@ -83,6 +92,16 @@ class Folds(Rule[Reaches]):
             yield termwise(statement.amount, boxes * cells, scope)
         else:
             yield from compare(boxes * cells, ">=", statement.amount, scope, ONE, self.steps)
+
+
+def _flat_cells_are_bounded(lines: Sequence[Line], copies: Term, axes: Term) -> Condition:
+    """On a flat cell each copy is flat, so the cell lies in one strip or half-space for each."""
+    is_flat = [slope == 0 for slope, _ in lines]
+    if not any(is_flat):
+        return TRUE
+    if is_flat[0] and is_flat[-1]:
+        return FALSE
+    return copies > axes if is_flat[0] or is_flat[-1] else copies >= axes
 
 
 def _raised(amount: Term, axes: Term) -> Term:

@@ -1,4 +1,4 @@
-"""Lower bounds on linear regions for all sizes: fold each coordinate, and then cut generically."""
+"""Lower bounds on regions for all sizes: fold each coordinate, and then cut generically."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ import sympy
 from graphs.architecture import Architecture
 from graphs.errors import InputError
 from graphs.functions.evaluate import output_function
+from graphs.network import Network
 from theorems.language.families import Family, varies
 from theorems.language.proofs import Concrete, Theorem, following_from
 from theorems.language.statements import CountKind
-from theorems.language.terms import ONE, ZERO, Letter, Number, Sum, Term, call, letters_of
-from theorems.language.values import folded, from_sympy, latex, to_sympy
+from theorems.language.terms import FALSE, ONE, ZERO, Letter, Number, Sum, Term, call, letters_of
+from theorems.language.values import folded, from_sympy, holds, latex, to_sympy
 from theorems.provers.counting import lower
 from theorems.provers.counting.blocks import LARGEST_BLOCK
 from theorems.provers.counting.goals import Argument, Bound, Goal
@@ -24,14 +25,14 @@ from theorems.provers.counting.ranges import Range
 from theorems.provers.regions.folds import one_input
 from theorems.provers.regions.proofs import Folds
 
-SEEDS = 8  # of searches for a block that ends sloped
+SEEDS = 8  # of searches for a block without flat ends
 MOST_AXES_TRIED = 4
 
 
 def arguments(goal: Goal) -> Iterator[Argument]:
     """Proofs of the goal, from each construction that the small members do not show too weak."""
     has_sum = any(isinstance(part, Sum) for part in goal.claimed.pieces.walk())
-    for bound in bounds(goal.scope):
+    for bound in bounds(goal.scope, bool(goal.claimed.count)):
         proof = bound.theorem.proof
         if isinstance(proof, Folds) and _is_enough(goal, bound.pieces):
             for termwise in (True, False) if has_sum else (False,):
@@ -47,8 +48,13 @@ def _is_enough(goal: Goal, count: Term) -> bool:
     return goal.is_met_by(count)
 
 
-def bounds(scope: Range) -> Iterator[Bound]:
-    """The constructions, on as many axes as there are inputs and then on fewer."""
+def bounds(scope: Range, linear: bool) -> Iterator[Bound]:
+    """The constructions that count linear regions or, if those are not asked for, any regions."""
+    return (bound for bound in _constructions(scope) if bound.theorem.statement.count or not linear)
+
+
+def _constructions(scope: Range) -> Iterator[Bound]:
+    """On as many axes as there are inputs, and then on fewer."""
     for axes in _axes(scope) if scope.members else ():
         yield from _cut_after_folds(scope, axes)
         for grid in _on_each_axis(scope, scope.family, axes, "attains"):
@@ -65,8 +71,8 @@ def _axes(scope: Range) -> list[Term]:
     return list(dict.fromkeys(options))
 
 
-def _bound(scope: Range, count: Term, proof: Folds, words: str) -> Bound:
-    stated = replace(scope.statement("attains", folded(count)), count="linear")
+def _bound(scope: Range, count: Term, proof: Folds, words: str, linear: bool = True) -> Bound:
+    stated = replace(scope.statement("attains", folded(count)), count="linear" if linear else None)
     return Bound(Theorem(stated, proof), words)
 
 
@@ -109,17 +115,31 @@ def _all_but_last(family: Family) -> Family:
 
 @cache
 def _block(architecture: Architecture) -> Concrete | None:
-    """A group of one input with many pieces on different lines, ending sloped if one is found."""
+    """A group of one input with many pieces on different lines, with few flat ends."""
     found = []
     for seed in range(SEEDS):
         network = one_input(architecture, "pieces", seed=seed)
         function = output_function(network)
         lines = list(zip(function.slopes, function.intercepts, strict=True))
         if len(set(lines)) == len(lines) > 1:
-            found.append((len(lines), bool(function.slopes[-1]), seed, network))
-            if function.slopes[-1]:
+            found.append((len(lines), -_flat_ends(network), seed, network))
+            if _flat_ends(network) == 0 or architecture.widths == (1,):
                 break
     return Concrete(architecture, max(found)[-1]) if found else None
+
+
+def _flat_ends(network: Network) -> int:
+    slopes = output_function(network).slopes
+    return [slopes[0], slopes[-1]].count(0)
+
+
+def _stay_apart(scope: Range, block: Concrete, copies: Term, axes: Term, boxes: Term) -> bool:
+    """Whether no small member has flat cells that reach from one box into the next."""
+    if all(output_function(block.network).slopes):
+        return True
+    flat_ends = _flat_ends(block.network)
+    bounded = copies >= axes + flat_ends if flat_ends < 2 else FALSE
+    return all(holds(bounded | (boxes <= 1), values) for values, _ in scope.members)
 
 
 def _last_groups(family: Family) -> Iterator[Architecture]:
@@ -159,7 +179,8 @@ def _cut_after_folds(scope: Range, axes: Term) -> Iterator[Bound]:
                 f"${latex(boxes)}$ boxes onto one cube. {fold.words} {words} Each box holds all "
                 "the cells."
             )
-            yield _bound(scope, boxes * cells, replace(proof, fold=fold.theorem), folding)
+            linear = _stay_apart(scope, block, copies, axes, boxes)
+            yield _bound(scope, boxes * cells, replace(proof, fold=fold.theorem), folding, linear)
 
 
 def _may_lack_layers(scope: Range) -> bool:

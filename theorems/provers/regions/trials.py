@@ -78,6 +78,11 @@ class RegionTrials(Trials):
             return Answer.of(member, theorem)
         return self._derived(member, "attains") if prefers_network else None
 
+    def is_above_a_tally(self) -> bool:
+        """Whether some small member cannot have the regions that are claimed."""
+        members = self.scope.members[: upper.MEMBERS_TALLIED]
+        return any(self._derived(member, "at-most") for member in members)
+
     def _known(self, member: Member, regions: int) -> Answer | None:
         """By a lemma on this very architecture, which counts what is asked or says more."""
         for lemma in self.inquiry.counts():
@@ -100,7 +105,7 @@ class RegionTrials(Trials):
             is_small = max(sum(architecture.widths), architecture.inputs) <= LARGEST_MEMBER
             bound = upper.tallied(architecture) if is_small else None
             return Answer(member, bound) if bound and bound.statement.number < regions else None
-        for each in lower.bounds(Range(self.family_of(member), TRUE)):
+        for each in lower.bounds(Range(self.family_of(member), TRUE), bool(self.claimed.count)):
             if (count := int(value(each.pieces, {}))) >= regions:
                 stated = replace(each.theorem.statement, pieces=term(count))
                 return Answer(member, Theorem(stated, following_from(each.theorem)))
