@@ -30,7 +30,9 @@ class Declaration(NamedTuple):
 def _wrapped(text: str, indent: int, later: int) -> str:
     options = {"break_long_words": False, "break_on_hyphens": False}
     indents = {"initial_indent": " " * indent, "subsequent_indent": " " * later}
-    return textwrap.fill(text, WIDTH - 3, **options, **indents)  # type: ignore[arg-type]
+    whole = text.replace("by decide +kernel", "by\0decide\0+kernel")  # a break would end the tactic
+    lines = textwrap.fill(whole, WIDTH - 3, **options, **indents)  # type: ignore[arg-type]
+    return lines.replace("\0", " ")
 
 
 @dataclass

@@ -123,6 +123,8 @@ class Expr:
                 ), 0
             case "∀" | "∃", (body,):
                 return f"{self.op} {self.name}, {body.text}", 0
+            case "binding", (body,):
+                return self.name + body.text, 0
             case "⟨⟩" | "[]", parts:
                 return self.op[0] + ", ".join(part.text for part in parts) + self.op[1], _ATOM
         return " ".join([self.op, *map(str, self.args)]), _APPLIED
@@ -171,6 +173,11 @@ def listed(*items: Expr) -> Expr:
 
 def quantified(quantifier: str, binders: str, body: Expr) -> Expr:
     return Expr(quantifier, (body,), PROP, binders) if binders else body
+
+
+def binding(binders: str, body: Expr) -> Expr:
+    """The body under any binders, which are written out."""
+    return Expr("binding", (body,), PROP, binders)
 
 
 def conjunction(*parts: Expr) -> Expr:

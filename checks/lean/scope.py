@@ -96,6 +96,17 @@ class Scope:
                 scope = scope.knowing(says, scope._show(says, refute=False))
         return scope._show(goal)
 
+    def in_steps(self, steps: Steps) -> Scope:
+        """The scope that also knows each step that can be shown, from its own reasons if any."""
+        scope = self
+        for step, *reasons in steps:
+            with suppress(Unsupported, Invalid):
+                says, given = self.letters.condition(step), map(self.letters.condition, reasons)
+                facts = tuple(Hint(each, scope._show(each, refute=False)) for each in given)
+                own = replace(scope, facts=facts) if reasons else scope
+                scope = scope.knowing(says, own._show(says, refute=False))
+        return scope
+
     def for_all(self, says: Expr) -> list[str]:
         """The lemma, if one is needed, that shows an implication for all its variables."""
         names = e.variables(says)

@@ -1,12 +1,13 @@
 """Statements as Lean propositions. Only the typed statement is read, and never its proof."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from checks.lean import analysis, tallies
 from checks.lean import expressions as e
-from checks.lean.architectures import architecture
+from checks.lean.architectures import architecture, with_layers
 from checks.lean.expressions import FIELD, INDEX, NAT, Expr, Unsupported
 from checks.lean.formulas import Letters, has_value
 from checks.verifier.errors import require
@@ -14,7 +15,7 @@ from checks.verifier.exact.network import Net, inputs
 from checks.verifier.formulas import terms as t
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.checker import features
-from checks.verifier.kernel.families import Budget
+from checks.verifier.kernel.families import Budget, Family
 from checks.verifier.kernel.scope import Scope, free_letters, makes_sense, reals
 
 FAMILIES = frozenset({"feedforward", "linked", "dense", "residual", "densenet", "where", "varying"})
@@ -74,6 +75,10 @@ def proposition(statement: s.Statement) -> Expr:
     match statement:
         case s.Ranging():
             return stated(statement).proposition()
+        case s.Not(s.Integral() as of):  # said outright, since an integral need not be unique
+            parts = stated(replace(of, holds=~of.holds))
+            there = e.conjunction(*parts.fixed, parts.conclusion)
+            return e.quantified("∃", binders(parts.letters.meanings.values()), there)
         case s.Not(of):
             return ~proposition(of)
         case s.IllPosed(of):
@@ -150,7 +155,19 @@ def nodes(net: Net) -> Expr:
     return e.listed(*written)
 
 
+def _regions(claim: s.AtMost | s.Reaches, name: str, letters: Letters) -> Expr:
+    family = claim.networks
+    if not isinstance(family, Family) or getattr(claim, "measure", "pieces") != "pieces":
+        raise Unsupported("this statement with several inputs")
+    if not claim.linear and family.activation.name != "relu":
+        raise Unsupported(f"the activation regions of {family.activation.name} neurons")
+    sizes = architecture(letters, family), letters.size(family.inputs), letters.term(claim.amount)
+    return e.applied(f"{'Linear' * claim.linear}Regions{name}", *sizes)
+
+
 def _at_most(claim: s.AtMost, letters: Letters) -> Expr:
+    if "inputs" in features(claim):
+        return _regions(claim, "AtMost", letters)
     networks, amount = claim.networks, letters.term(claim.amount)
     if isinstance(networks, Budget):
         budget = letters.size(networks.layers), letters.term(networks.neurons)
@@ -159,6 +176,8 @@ def _at_most(claim: s.AtMost, letters: Letters) -> Expr:
 
 
 def _reaches(claim: s.Reaches, letters: Letters) -> Expr:
+    if "inputs" in features(claim):
+        return _regions(claim, "Attained", letters)
     family = architecture(letters, claim.networks)
     return e.applied(MEASURES[claim.measure], family, letters.term(claim.amount))
 
@@ -204,16 +223,57 @@ def _separation(claim: s.Separation, letters: Letters) -> Expr:
     return e.quantified("∃", "(f : K → K)" + " (low high : K)" * (not claim.whole_line), body)
 
 
+def first_neurons(count: int) -> dict[str, Expr]:
+    """What the letters of the first neurons relu(aj * x + bj) stand for."""
+    lists = {"a": analysis.entries("slopes", count), "b": analysis.entries("biases", count)}
+    return {f"{stem}{j}": each for stem in lists for j, each in enumerate(lists[stem], 1)}
+
+
+def _includes(claim: s.Includes, letters: Letters) -> Expr:
+    inner, outer = (architecture(letters, family) for family in (claim.networks, claim.outer))
+    if claim.repeat != t.ONE:
+        times = e.applied("List.replicate", letters.size(claim.repeat), sort="other")
+        outer = with_layers(outer, e.applied("List.flatMap", times, outer.args[2], sort="other"))
+    if "inputs" in features(claim):
+        if claim.networks.inputs != claim.outer.inputs or features(claim) & {"first_layer", "pairs"}:
+            raise Unsupported("this inclusion with several inputs")
+        return e.applied("Includes", e.word("K"), inner, outer, letters.size(claim.outer.inputs))
+    start, end = f"∀ f : K → K, Computes {inner} f → ", f"Computes {outer} f"
+    if claim.first_layer != t.TRUE:
+        _needs_first_layer(claim.networks, "feedforward", 1)
+        most = max(int(name[1:]) for name in t.letters(claim.first_layer) | {"a0"})
+        given = analysis.meaning(letters, first_neurons(most)).condition(claim.first_layer)
+        start = f"∀ (slopes biases : Nat → K) (f : K → K), {given} → "
+        start += f"ComputesFrom {inner} (firstLayer 0 slopes biases) f → "
+    if claim.pairs is not None:
+        _needs_first_layer(claim.outer, "linked", 2)
+        layer = f"(firstLayer {letters.size(claim.pairs)} slopes biases)"
+        end = f"∃ slopes biases : Nat → K, ComputesFrom {outer} {layer} f"
+    return e.binding(start, e.word(end, e.PROP))
+
+
+def _needs_first_layer(family: Family, kind: str, chain: int) -> None:
+    """Lean's ``firstLayer`` is of ReLUs, in pairs or alone."""
+    found = (family.kind, family.activation.name, family.runs[0].chain, family.runs[0].count)
+    if found != (kind, "relu", t.term(chain), t.ONE):
+        raise Unsupported("an inclusion that speaks of such a first layer")
+
+
 def _arithmetic(claim: s.Arithmetic, letters: Letters) -> Expr:
     return letters.condition(claim.holds)
 
 
 # For each kind of statement: its conclusion, and the features that this takes into account.
 _CONCLUSIONS: dict[type, tuple[Callable[[Any, Letters], Expr], Collection[str]]] = {
-    s.AtMost: (_at_most, FAMILIES | {"budget"}),
-    s.Reaches: (_reaches, FAMILIES | {"measure"}),
+    s.AtMost: (_at_most, FAMILIES | {"budget", "inputs", "linear"}),
+    s.Reaches: (_reaches, FAMILIES | {"measure", "inputs", "linear"}),
     s.Builds: (_builds, FAMILIES),
     s.Universal: (_universal, FAMILIES | {"whole_line"}),
     s.Separation: (_separation, FAMILIES - {"varying"} | {"whole_line", "laps"}),
     s.Arithmetic: (_arithmetic, {"where", "reals"}),
+    s.Includes: (_includes, FAMILIES | {"inputs", "first_layer", "repeat", "pairs"}),
+    s.Tally: (tallies.conclusion, {"where", "reals"}),
+    s.Recurrence: (analysis.recurrence, {"where", "reals", "width"}),
+    s.Integral: (analysis.integral, {"where", "reals"}),
+    s.CannotApproximate: (analysis.cannot_approximate, FAMILIES | {"budget", "times"}),
 }

@@ -1,7 +1,8 @@
 """Instances of the facts in ``library/Depthsep/Arithmetic.lean``, as the search sees them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import permutations
 from typing import NamedTuple
 
 from checks.lean import expressions as e
@@ -97,10 +98,27 @@ def about(atom: Expr) -> Iterator[Hint]:
             yield Hint((e.cast(atom) <= a) & (a < e.cast(atom) + 1), f"Floors.spec {a}")
         case "binomialSum", _ if (known := value(atom)) is not None:
             yield _by_tactic("decide +kernel", atom.equals(e.number(known, NAT)))
+        case "binomialSum", (m, r):
+            yield from _about_binomial_sum(atom, m, r)
         case "root", (n, a):
             yield from _about_root(atom, n, a)
         case "^", (a, n) if atom.sort == FIELD:
             yield from _about_power(atom, a, n)
+
+
+def _about_binomial_sum(total: Expr, m: Expr, r: Expr) -> Iterator[Hint]:
+    two = e.number(2, NAT)
+    yield by("binomial_bounds", (m, r), e.conjunction(total >= 1, total <= two**m, total <= (m + 1) ** r))
+    line, plane = total.equals(m + 1), (two * total).equals(m * m + m + 2)
+    known = r.equals(1).implies(line), r.equals(2).implies(plane), (m <= r).implies(total.equals(two**m))
+    yield by("binomial_values", (m, r), e.conjunction(*known))
+
+
+def binomial_sums(atoms: Iterable[Expr]) -> Iterator[Hint]:
+    """More things, or larger subsets of them, give a larger sum."""
+    for p, q in permutations((atom for atom in atoms if atom.op == "binomialSum"), 2):
+        (a, r), (b, s) = p.args, q.args
+        yield by("binomial_mono", (a, r, b, s), a <= b, r <= s, p <= q)
 
 
 def _about_root(root: Expr, n: Expr, a: Expr) -> Iterator[Hint]:

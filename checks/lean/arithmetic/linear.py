@@ -7,7 +7,7 @@ from typing import NamedTuple
 import z3
 
 from checks.lean import expressions as e
-from checks.lean.arithmetic import hints
+from checks.lean.arithmetic import algebra, hints
 from checks.lean.arithmetic.hints import Hint
 from checks.lean.arithmetic.polynomials import Monomial, Polynomial, Ring, combined, quotient
 from checks.lean.expressions import FIELD, Expr
@@ -30,6 +30,7 @@ class Linear:
         self.unknowns: dict[Monomial, z3.ArithRef] = {}
         self.bounds: dict[Expr, Polynomial] = {}  # each may be known not to be negative
         self.equations: dict[Expr, Equation] = {}
+        self.gaps: list[Polynomial] = []  # between the sides of each comparison in the field
         self._context = z3.Context()
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("rlimit", EFFORT)
@@ -102,6 +103,9 @@ class Linear:
         found = {m: model.eval(unknown, True).as_fraction() for m, unknown in real}
         return {(): Fraction(1), **found}
 
+    def formula(self, of: Expr) -> z3.BoolRef:
+        return self._formula(of, None)
+
     def _formula(self, of: Expr, positive: bool | None) -> z3.BoolRef:
         """The proposition for z3. With a polarity, its comparisons are noted for later hints."""
         opposite = None if positive is None else not positive
@@ -141,7 +145,9 @@ class Linear:
         a, b = comparison.args
         if not any(gap):
             return
+        self.gaps += [gap] * (a.sort == FIELD)
         if a.sort != FIELD:
+            self._waiting += algebra.divided(self.ring, gap) if a.sort == e.INT else []
             self._waiting += [hints.bridge(a, b)] if comparison.op != "<" else []
             self._waiting += [hints.bridge(b, a)] if comparison.op != "≤" else []
             if comparison.op == "=" and positive:

@@ -7,12 +7,14 @@ from functools import cache, reduce
 from itertools import combinations, combinations_with_replacement, islice
 
 from checks.lean import expressions as e
-from checks.lean.arithmetic import hints, powers
+from checks.lean.arithmetic import algebra, hints, powers
+from checks.lean.arithmetic.cases import by_cases
 from checks.lean.arithmetic.hints import Hint
 from checks.lean.arithmetic.linear import Linear
 from checks.lean.arithmetic.polynomials import Monomial, Polynomial, combined, times
 from checks.lean.expressions import NAT, Expr
 
+MAX_FOR_GRIND = 6  # with more facts than these, the cases are written out
 ROUNDS = 8
 PRODUCTS_A_ROUND = 120
 _LINEAR = {"variable", "number", "word", "cast", "toNat", "min", "max", "neg", *"+-≤<=∧∨→¬"}
@@ -39,19 +41,29 @@ def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], list[str]] |
     parts = (part for each in [goal, *(known[place] for place in used)] for part in e.inside(each))
     if all(map(_suits_omega, parts)) and goal != e.TRUE:
         return used, ["omega"]
+    if len(needed) > MAX_FOR_GRIND:
+        return used, by_cases(goal, needed, problem.formula)
     return used, [*(f"have := {hint.proof}" for hint in needed if hint.proof), "linear"]
 
 
 def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
     problem.add(facts, alone=True)
+    stated = problem.gaps.copy()
     if problem.closes() or (problem.add([]) and problem.closes()):
         return True
+    problem.add(list(hints.binomial_sums(problem.ring.atoms)))
     problem.multiply_equations()
     for stage in range(3):
         if problem.closes():
             return True
         _relate_powers(problem, split=stage > 0)
         problem.multiply_equations()
+    if problem.closes():
+        return True
+    problem.add(list(algebra.related_inverses(problem.ring)))
+    for polynomial in stated:
+        problem.add(list(algebra.completed_squares(problem.ring, polynomial)))
+    problem.multiply_equations()
     wanted = {part for monomial in problem.unknowns for part in _divisors(monomial)}
     for attempt in range(ROUNDS):
         if problem.closes():

@@ -7,17 +7,21 @@ from checks.lean.scope import Scope, Shown
 from checks.verifier.kernel.statements import Not, Statement
 from checks.verifier.rules.conflict import Conflict
 
+_OPPOSITE = {"AtMost": "Attains"} | {
+    f"{regions}AtMost": f"{regions}Attained" for regions in ("Regions", "LinearRegions")
+}
+
 
 def clash(claim: Shown, lemma: Shown, scope: Scope) -> str:
     """The proof of False."""
     lower, upper = (lemma, claim) if claim.says.op in UPPER_BOUNDS else (claim, lemma)
     if upper.says.op == "AtMostWithin":
         upper = moved(upper, lower.architecture, scope)
-    if upper.says.op != "AtMost":
+    if upper.says.op not in _OPPOSITE or lower.says.args[1:-1] != upper.says.args[1:-1]:
         raise Unsupported(f"a conflict between {claim.says.op} and {lemma.says.op}")
-    lower = moved(weakened(lower, "Attains", scope), upper.architecture, scope)
+    lower = moved(weakened(lower, _OPPOSITE[upper.says.op], scope), upper.architecture, scope)
     beyond = scope.show(~(lower.amount <= upper.amount))
-    return f"absurd (Attains.le {lower.proof} {upper.proof}) {beyond}"
+    return f"absurd ({lower.says.op}.le {lower.proof} {upper.proof}) {beyond}"
 
 
 def export(rule: Conflict, statement: Statement, goal: Expr, scope: Scope) -> str:

@@ -9,7 +9,7 @@ from checks.lean.scope import Scope, Shown
 from checks.verifier.formulas.terms import ONE, Term
 from checks.verifier.rules.citing import Steps
 
-UPPER_BOUNDS = ("AtMost", "AtMostWithin")
+UPPER_BOUNDS = ("AtMost", "AtMostWithin", "RegionsAtMost", "LinearRegionsAtMost")
 _OF_THE_WHOLE_LINE = ("Sawtooth", "Universal")  # further layers would spoil these
 _KINDS_WITHIN = {
     ".feedforward": (".linked", ".dense", ".densenet"),
@@ -120,6 +120,8 @@ def moved(lemma: Shown, architecture: Expr, scope: Scope) -> Shown:
         return _from_budget(lemma, architecture, scope)
     if own == architecture:
         return lemma
+    if "Regions" in name:
+        raise Unsupported("carrying regions over to another architecture")
     inner, outer = (architecture, own) if name in UPPER_BOUNDS else (own, architecture)
     if name not in _OF_THE_WHOLE_LINE and _is_deeper(inner, outer, scope):
         proof = f"({name}.locally {lemma.proof} {locally(inner, outer, scope)})"
@@ -136,6 +138,8 @@ def carried(lemma: Shown, goal: Expr, scope: Scope, ratio: Term = ONE, steps: St
         lemma = moved(lemma, goal.args[0], scope)
     else:
         lemma = moved(weakened(lemma, goal.op, scope), goal.args[0], scope)
+    if "Regions" in goal.op and lemma.says.args[1] != goal.args[1]:
+        raise Unsupported("carrying regions over to another number of inputs")
     ours, theirs = lemma.amount, goal.args[-1]
     if ours == theirs:
         return lemma.proof

@@ -5,10 +5,12 @@ from functools import partial
 from checks.lean import expressions as e
 from checks.lean.architectures import with_layers
 from checks.lean.expressions import INDEX, NAT, Expr, Unsupported
+from checks.lean.rules import regions
 from checks.lean.rules.fitting import carried
 from checks.lean.rules.stack import Stacked, each_layer, finished, once
 from checks.lean.scope import Scope, Shown
-from checks.verifier.kernel.statements import Statement
+from checks.verifier.kernel.statements import AtMost, Statement
+from checks.verifier.rules.citing import family_of
 from checks.verifier.rules.forms import Forms
 
 _PIECES = {".hardtanh": 3}  # the other activations have two, but for maxout
@@ -52,6 +54,9 @@ def _runs(layers: Expr) -> list[tuple[Expr | None, Expr]]:
 
 
 def export(rule: Forms, statement: Statement, goal: Expr, scope: Scope) -> str:
+    if isinstance(statement, AtMost) and goal.op in regions.UPPER:
+        family = family_of(statement.networks)
+        return regions.upper(family, goal, scope, sharp=rule.sharp, ratio=rule.ratio, steps=rule.steps)
     if goal.op == "AtMostWithin":
         depth, neurons, _ = goal.args
         says = e.applied(goal.op, depth, neurons, (neurons / e.cast(depth) + 1) ** depth)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from checks.lean.expressions import Expr
+from checks.lean.rules import case_tree, cells, integral, knots, recurrence, substitution, tally
 from checks.lean.rules import (
     arithmetic,
     chain,
@@ -26,12 +27,19 @@ from checks.lean.scope import Scope
 EXPORTERS: dict[str, Callable[[Any, Any, Expr, Scope], str]] = {
     "arithmetic": arithmetic.export,
     "chain": chain.export,
+    "case-tree": case_tree.export,
+    "cells": cells.export,
     "conflict": conflict.export,
     "evaluate": evaluate.export,
     "forms": forms.export,
     "iterate": iterate.export,
     "periodic": periodic.export,
     "separation": separation.export,
+    "integral": integral.export,
+    "knots": knots.export,
+    "recurrence": recurrence.export,
     "specialise": specialise.export,
     "stack": stack.export,
+    "substitution": substitution.export,
+    "tally": tally.export,
 }

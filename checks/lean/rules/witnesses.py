@@ -33,16 +33,18 @@ def weights(net: Net, family: Family) -> Expr:
 
     ranks = range(1, whole(family.activation.pieces) + 1)
     suffixes = [f"_{r}" for r in ranks] if family.activation.name == "maxout" else [""]
-    layers, read = [], 1
+    streams = whole(family.inputs)
+    layers, read = [], streams
     for i, (width, _) in enumerate(family.layers(), 1):
-        rows = [[Fraction(0), *sources(f"v{i}_1", width)]] if family.kind == "residual" else []
+        mixed = range(streams, 0, -1) if family.kind == "residual" else []
+        rows = [[Fraction(0), *sources(f"v{i}_{d}", width)] for d in mixed]
         for j in range(1, width + 1):
             rows.append([])
             for suffix in suffixes:
                 rows[-1] += [found[f"b{i}_{j}{suffix}"], *sources(f"w{i}_{j}", read, suffix)]
                 rows[-1] += sources(f"u{i}_{j}", j - 1, suffix) if family.kind == "dense" else []
         layers.append(e.listed(*map(rationals, rows)))
-        read = {"residual": 1, "densenet": read + width}.get(family.kind, width)
+        read = {"residual": streams, "densenet": read + width}.get(family.kind, width)
     last = len(layers) + 1
     return e.record(
         e.listed(*layers), rationals([found[f"b{last}_1"], *sources(f"w{last}_1", read)])

@@ -1,6 +1,6 @@
 """What the counts of a tally mean. Each is a sum, over all points, of what a point adds to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from checks.verifier.exact.formulas import function_of
@@ -33,8 +33,8 @@ def summands(tally: Tally) -> dict[str, Term]:
     return adds | {name: one_if(test & Or(tuple(notable))) for name, test in tally.counts}
 
 
-def totals(tally: Tally, chosen: Sequence[Polyline]) -> dict[str, Fraction]:
-    """The counts, where the functions that the tally leaves open are the chosen ones."""
+def polylines(tally: Tally, chosen: Sequence[Polyline]) -> dict[str, Polyline]:
+    """The tally's functions, where those that it leaves open are the chosen ones."""
     functions, unused = dict[str, Polyline](), iter(chosen)
     for function in tally.functions:
         if function.formula is not None:
@@ -45,15 +45,27 @@ def totals(tally: Tally, chosen: Sequence[Polyline]) -> dict[str, Fraction]:
             functions[function.name] = composed(first, functions[inner])
         else:
             functions[function.name] = next(unused)
+    return functions
+
+
+def germs(functions: Mapping[str, Polyline]) -> dict[Fraction, dict[str, Fraction]]:
+    """The values and the slopes at each point that may add to a count."""
     places = {x for f in functions.values() for x in f.breaks}
     places |= {-b / a for f in functions.values() for a, b in f.lines if a}
-    points = []
+    points = {}
     for x in places:
         point: dict[str, Fraction] = {}
         for name, f in functions.items():
             numbers = f.at(x), f.line_before(x)[0], f.line_after(x)[0]
             point |= {letter.name: n for letter, n in zip(germ(name), numbers, strict=True)}
-        points.append(point)
+        points[x] = point
+    return points
+
+
+def totals(tally: Tally, chosen: Sequence[Polyline]) -> dict[str, Fraction]:
+    """The counts, where the functions that the tally leaves open are the chosen ones."""
+    functions = polylines(tally, chosen)
+    points = germs(functions).values()
     counts = {f"{name}_flat": Fraction(f.lines.count((0, 0))) for name, f in functions.items()}
     for name, adds in summands(tally).items():
         counts[name] = sum((value(adds, point) for point in points), Fraction(0))

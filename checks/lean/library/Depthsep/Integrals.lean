@@ -36,6 +36,8 @@ theorem IsIntegral.append (first : IsIntegral f a b I) (second : IsIntegral f b 
     (left : a ≤ b) (right : b ≤ c) : IsIntegral f a c (I + J) :=
   ⟨first.1.append second.1 left right, (first.2.append second.2 left right).mono (by grind only)⟩
 
+theorem IsIntegral.congr (h : IsIntegral f a b I) (same : I = J) : IsIntegral f a b J := same ▸ h
+
 theorem IntegralAtLeast.above (h : IntegralAtLeast g a b I) (le : ∀ x, a ≤ x → x ≤ b → g x ≤ f x) :
     IntegralAtLeast f a b I := fun area sum => h area <| by
   clear h
@@ -104,6 +106,29 @@ theorem isIntegral_polynomial (c₀ c₁ c₂ c₃ c₄ c₅ : K)
       simp only [same x l r, quintic]; clear same; grind only).mono
       (by simp only [primitive]; clear same; grind only)⟩
 
+/-! A stretch of no length needs no agreement. -/
+
+theorem integralAtLeast_empty (empty : ¬a < b) (F : K → K) : IntegralAtLeast f a b (F b - F a) := by
+  intro area sum
+  cases Std.le_antisymm sum.le (Std.not_lt.1 empty)
+  refine Std.le_trans (by grind only) (integralAtLeast_polynomial (f a) 0 0 0 0 0 (fun x l r => ?_) area sum)
+  cases Std.le_antisymm l r
+  unfold quintic
+  grind only
+
+theorem integralAtLeast_stretch (c₀ c₁ c₂ c₃ c₄ c₅ : K)
+    (below : a < b → ∀ x, a ≤ x → x ≤ b → quintic c₀ c₁ c₂ c₃ c₄ c₅ x ≤ f x) :
+    IntegralAtLeast f a b (primitive c₀ c₁ c₂ c₃ c₄ c₅ b - primitive c₀ c₁ c₂ c₃ c₄ c₅ a) :=
+  if wide : a < b then integralAtLeast_polynomial _ _ _ _ _ _ (below wide)
+  else integralAtLeast_empty wide _
+
+theorem isIntegral_stretch (c₀ c₁ c₂ c₃ c₄ c₅ : K)
+    (same : a < b → ∀ x, a ≤ x → x ≤ b → f x = quintic c₀ c₁ c₂ c₃ c₄ c₅ x) :
+    IsIntegral f a b (primitive c₀ c₁ c₂ c₃ c₄ c₅ b - primitive c₀ c₁ c₂ c₃ c₄ c₅ a) :=
+  if wide : a < b then isIntegral_polynomial _ _ _ _ _ _ (same wide)
+  else ⟨integralAtLeast_empty wide _,
+    (integralAtLeast_empty wide (-primitive c₀ c₁ c₂ c₃ c₄ c₅ ·)).mono (by clear same; grind only)⟩
+
 theorem integralAtLeast_zero (nonneg : ∀ x, 0 ≤ f x) : IntegralAtLeast f a b 0 :=
   (integralAtLeast_polynomial 0 0 0 0 0 0 fun x _ _ => by have := nonneg x; unfold quintic; grind only).mono
     (by unfold primitive; grind only)
@@ -142,5 +167,33 @@ theorem integralAtLeast_cells {step each : K} (cells : Nat) (B : List K) (wide :
       rw [this, cast_succ]
       clear ih errs free this
       grind only
+
+/-- The rule `cells`. For each number `p` of pieces there are cells, on each of which the target has
+a shape from which every line errs by `each`; and all but `p - 1` of them add up to the `bound`. -/
+theorem cells_sound {most bound : K} (size target : K → K) (low high : K) (few : PiecesAtMost f most)
+    (nonneg : ∀ gap, 0 ≤ size gap) (ordered : low ≤ high)
+    (errs : ∀ p : Nat, 1 ≤ p → p ≤ most → ∃ (cells : Nat) (each : K), 1 ≤ cells ∧ 0 ≤ each ∧
+      bound ≤ (cells - p + 1) * each ∧ ∀ j < cells, ∀ a b c d : K, a = j * (high - low) / cells + low →
+        b = (j + 1) * (high - low) / cells + low →
+        ∃ shape : K → K, (∀ x, a ≤ x → x ≤ b → shape x = target x) ∧
+          IntegralAtLeast (fun x => size (shape x - (c * x + d))) a b each) :
+    IntegralAtLeast (fun x => size (target x - f x)) low high bound := by
+  obtain ⟨B, breaks, short⟩ := few
+  obtain ⟨cells, each, some, positive, enough, cell⟩ := errs (B.length + 1) (by omega) (by rwa [cast_succ])
+  clear errs short
+  obtain ⟨step, wide, fills, ends⟩ : ∃ step : K, 0 ≤ step ∧ low + cells * step = high ∧
+      ∀ j : K, low + j * step = j * (high - low) / cells + low := by
+    clear cell enough nonneg
+    have large := cast_pos (K := K) some
+    have : (cells : K) ≠ 0 := by grind only
+    exact ⟨(high - low) * (cells : K)⁻¹, mul_nonneg (by grind only) (Std.le_of_lt (inv_pos large)),
+      by grind only, by grind only⟩
+  have total := integralAtLeast_cells (f := fun x => size (target x - f x)) (a := low) cells B wide
+    positive (fun _ => nonneg _) fun j lt free => by
+      obtain ⟨c, d, line⟩ := breaks _ _ free
+      obtain ⟨shape, same, errs⟩ := cell j lt _ _ c d (ends _) (ends _)
+      exact errs.above fun x l r => by simp only [same x l r, line x l r, Std.le_refl]
+  rw [fills] at total
+  exact total.mono (Std.le_trans enough (by rw [cast_succ]; clear cell total ends fills enough; grind only))
 
 end Depthsep

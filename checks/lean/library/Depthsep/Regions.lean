@@ -29,7 +29,7 @@ theorem cuts_plain (bends : Nat) (single : σ.single) (count : σ.bends = bends)
   ⟨_, cast_le.2 (binomialSum_mono ((cast_le (K := K)).1 (by rwa [count, cast_mul]))),
     cutsInto_plain single plain⟩
 
-theorem cuts_linked (few : ((width : K) * (chain + 1) -
+theorem cuts_linked (K : Type) [OrderedField K] (width chain r m : Nat) (few : ((width : K) * (chain + 1) -
       (width % chain : Nat) * (chain - (width % chain : Nat) : K)) / 2 ≤ m) :
     Cuts .linked .relu ⟨width, chain⟩ r (binomialSum m r : K) :=
   ⟨_, cast_le.2 (binomialSum_mono ((cast_le (K := K)).1 (by rwa [chainForms_eq]))), cutsInto_chains⟩
@@ -96,6 +96,18 @@ theorem Splits.cons_of_rank {rank : Nat} (first : Cuts kind σ l r p) (rest : Sp
 
 theorem Splits.cons (first : Cuts kind σ l r p) (rest : Splits kind σ L r q) :
     Splits kind σ (l :: L) r (p * q) := rest.cons_of_rank first (.inl (Nat.le_refl r))
+
+theorem Splits.narrow (first : Cuts kind σ l r p) (rest : Splits kind σ L (min r l.width) q)
+    (plain : kind ≠ .residual ∧ kind ≠ .densenet) : Splits kind σ (l :: L) r (p * q) :=
+  rest.cons_of_rank first <| (Nat.le_total r l.width).imp (by omega) fun _ => ⟨plain.1, plain.2, by omega⟩
+
+/-- Two ways to write one list of layers are the same. -/
+macro "rebracket" : tactic => `(tactic| first
+  | (simp only [List.append_assoc, List.cons_append, List.nil_append, List.append_nil]; done)
+  | rfl)
+
+theorem Splits.relist (h : Splits kind σ L r p) (M : List Layer) (same : L = M) :
+    Splits kind σ M r p := same ▸ h
 
 theorem Splits.repeated (k : Nat) {layer : Nat → Layer} {factor : Nat → K}
     (each : ∀ i < k, Cuts kind σ (layer i) r (factor i)) (rest : Splits kind σ L r q) :

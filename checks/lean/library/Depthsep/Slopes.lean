@@ -156,11 +156,17 @@ structure WithSlopes (f left right : K → K) : Prop where
 theorem WithSlopes.const (c : K) : WithSlopes (fun _ => c) (fun _ => 0) fun _ => 0 :=
   ⟨.const c, fun _ => (HasSlopes.const c).eq⟩
 
+theorem WithSlopes.id : WithSlopes (fun x : K => x) (fun _ => 1) fun _ => 1 :=
+  ⟨⟨[], breaks_id⟩, fun x => HasSlopes.eq
+    ⟨x - 1, x + 1, by grind only, by grind only, by grind only, by grind only⟩⟩
+
 theorem WithSlopes.add {left right : K → K} (w : K) (hf : PiecewiseLinear f)
     (hg : WithSlopes g left right) : WithSlopes (fun x => w * f x + g x)
       (fun x => w * slope (-1) f x + left x) fun x => w * slope 1 f x + right x :=
   ⟨hf.add w hg.linear, fun x => by
     simpa only [hg.slopes x] using ((hf.slopes x).add w (hg.linear.slopes x)).eq⟩
+
+theorem slopes_cancel (w l r : K) : w ≠ 0 → w * l = w * r → l = r := by grind only
 
 theorem WithSlopes.congr {left right : K → K} (h : WithSlopes f left right) (same : ∀ x, g x = f x) :
     WithSlopes g left right := funext same ▸ h

@@ -1,3 +1,4 @@
+import Depthsep.Padding
 import Depthsep.Regions
 /-! Neurons that are affine mixes of new ones can give way to them: the rule `substitution`. -/
 namespace Depthsep
@@ -23,15 +24,33 @@ inductive Paired (R : Layer → Layer → Prop) : List Layer → List Layer → 
   | nil : Paired R [] []
   | cons {l m L M} : R l m → Paired R L M → Paired R (l :: L) (m :: M)
 
-theorem Paired.repeated {R : Layer → Layer → Prop} {k j : Nat} {l m : Nat → Layer} (depth : k = j)
-    (each : ∀ i < k, R (l i) (m i)) (rest : Paired R L M) :
-    Paired R (layers k l ++ L) (layers j m ++ M) := by
-  subst depth
-  induction k generalizing L M with
-  | zero => exact rest
-  | succ k ih =>
-    simp only [layers_succ, List.append_assoc]
-    exact ih (rest := .cons (each k (by omega)) rest) fun i _ => each i (by omega)
+theorem Shape.paired {R : Layer → Layer → Prop} {k j : Nat} {w c w' c' : Nat → Nat}
+    (first : Shape L k w c) (second : Shape M j w' c') (depth : k = j)
+    (each : ∀ i < k, R ⟨w i, c i⟩ ⟨w' i, c' i⟩) : Paired R L M := by
+  have same : L.length = M.length := first.1.trans (depth.trans second.1.symm)
+  have related (i) (lt : i < L.length) : R L[i] M[i] := by
+    have lt' := first.1 ▸ lt
+    rw [(List.getElem_eq_iff _).2 (first.2 i lt'), (List.getElem_eq_iff _).2 (second.2 i (depth ▸ lt'))]
+    exact each i lt'
+  clear first second
+  induction L generalizing M with
+  | nil => rw [List.length_eq_zero_iff.1 same.symm]; exact .nil
+  | cons l L ih =>
+    obtain _ | ⟨m, M⟩ := M
+    · cases same
+    exact .cons (related 0 (by simp)) (ih (by simpa using same) fun i lt => related (i + 1) (by simpa))
+
+theorem cons_congr {a b : K} {A B : List K} (head : a = b) (tail : A = B) : a :: A = b :: B :=
+  head ▸ tail ▸ rfl
+
+theorem with_cover {cover goal : Prop} (cases : cover) (each : cover → goal) : goal := each cases
+
+theorem relu_scaled {c g old plain mix : K} (nonneg : 0 ≤ c) (inner : relu g = plain)
+    (scaled : old = c * g) (outer : c * plain = mix) : relu old = mix := by
+  subst inner scaled outer
+  have := @mul_nonneg K _ c g nonneg
+  have := @mul_nonneg K _ c (-g) nonneg
+  grind only [relu, maximum]
 
 /-! ## Plain neurons become linked -/
 
@@ -127,10 +146,10 @@ theorem Links.sound {l l' : Layer} (h : Links m given) (pairs : Nat)
   exact ⟨a', b', l', M, hidden, rfl, sizes.2.2 ▸ network⟩
 
 /-- With links in all its pairs, a first layer is an ordinary one with chains of two. -/
-theorem ComputesFrom.linked {a b : Nat → K} {pairs : Nat}
-    (h : ComputesFrom ⟨.linked, .relu, ⟨width, 2⟩ :: M⟩ (firstLayer pairs a b) f)
+theorem linked_throughout {pairs : Nat}
+    (h : ∃ a b, ComputesFrom ⟨.linked, .relu, ⟨width, 2⟩ :: M⟩ (firstLayer pairs a b) f)
     (all : width ≤ 2 * pairs + 1) : Computes ⟨.linked, .relu, ⟨width, 2⟩ :: M⟩ f := by
-  obtain ⟨_, _, hidden, ⟨⟩, network⟩ := h
+  obtain ⟨a, b, _, _, hidden, ⟨⟩, network⟩ := h
   obtain ⟨g, outputs, equal⟩ := Outputs.transport (S := Eq)
     (new := ((List.range width).map (firstLayer pairs a b)).reverse) ⟨hidden, network⟩
     (fun s mem => ⟨s, .source (List.mem_reverse.2 mem), fun _ _ => congrArg _⟩) nofun nofun

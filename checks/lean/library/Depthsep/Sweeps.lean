@@ -54,6 +54,9 @@ inductive Room (opening gain : Nat) : List Layer → Nat → Prop
   | cons {l L n} : opening ≤ l.width → Room opening gain L n →
     Room opening gain (l :: L) (1 + gain * (l.width - opening) + n)
 
+theorem Room.relist {opening gain n : Nat} {M : List Layer} (h : Room opening gain L n) (same : L = M) :
+    Room opening gain M n := same ▸ h
+
 theorem Room.repeated {opening gain n : Nat} (k : Nat) (l : Layer) (wide : 0 < k → opening ≤ l.width)
     (rest : Room opening gain L n) :
     Room opening gain (layers k (fun _ => l) ++ L) (k * (1 + gain * (l.width - opening)) + n) := by

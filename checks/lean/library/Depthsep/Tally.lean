@@ -256,13 +256,26 @@ theorem PiecewiseLinear.roots (h : PiecewiseLinear f) :
 
 /-! The counts of one given function. -/
 
-/-- The property holds at these points alone. -/
-def Exactly (P : K → Prop) (L : List K) : Prop :=
-  L.Pairwise (· < ·) ∧ ∀ x, (P x → L.foldr (x = · ∨ ·) False) ∧ (L.foldr (x = · ∨ ·) False → P x)
+def Rising : List K → Prop
+  | a :: b :: rest => a < b ∧ Rising (b :: rest)
+  | _ => True
 
-theorem Exactly.count (h : Exactly P L) : count P = L.length := by
+/-- The property holds at these points alone. -/
+theorem count_exactly (L : List K) (P : K → Prop) (rising : Rising L)
+    (same : ∀ x, (P x → L.foldr (x = · ∨ ·) False) ∧ (L.foldr (x = · ∨ ·) False → P x)) :
+    count P = L.length := by
   have mem (x : K) (L : List K) : x ∈ L ↔ L.foldr (x = · ∨ ·) False := by induction L <;> simp [*]
-  exact count_eq (h.1.imp Std.ne_of_lt) fun x => (mem x L).trans ⟨(h.2 x).2, (h.2 x).1⟩
+  refine count_eq (List.Pairwise.imp (R := (· < ·)) Std.ne_of_lt ?_)
+    fun x => (mem x L).trans ⟨(same x).2, (same x).1⟩
+  clear same
+  induction L with
+  | nil => exact .nil
+  | cons a L ih =>
+    obtain _ | ⟨b, L⟩ := L
+    · simp
+    have later := ih rising.2
+    exact .cons (List.forall_mem_cons.2
+      ⟨rising.1, fun c mem => Std.lt_trans rising.1 (List.rel_of_pairwise_cons later mem)⟩) later
 
 theorem flatCount_of_zero (a : K) (h : ∀ x, a ≤ x → f x = 0) :
     flatCount f = count (fun x => f x = 0 ∧ slope (-1) f x = 0 ∧ slope 1 f x ≠ 0) + 1 := by

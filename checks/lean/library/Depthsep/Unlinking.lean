@@ -150,6 +150,11 @@ theorem Simulates.includes {A B : Architecture} {n : Nat} (h : Simulates K A B n
 theorem Simulates.computes {A B : Architecture} (h : Simulates K A B 1) (f : K → K) :
     Computes A f → Computes B f := h K _ f rfl
 
+theorem Simulates.once {A : Architecture} {n : Nat}
+    (h : Simulates K A ⟨.feedforward, .relu, M.flatMap (.replicate 1)⟩ n) :
+    Simulates K A ⟨.feedforward, .relu, M⟩ n := by
+  rwa [show M.flatMap (.replicate 1) = M from List.flatMap_singleton' M] at h
+
 /-- The rule for chains: each linked layer becomes `depth` plain ones that are as wide. -/
 theorem includes_unlinked {n : Nat} (longest : Nat)
     (each : ∀ size < longest, Replaces (K := K) (size + 1) depth (size + 1) chainValues)

@@ -2,7 +2,7 @@ import Depthsep.Networks
 import Depthsep.Polylines
 /-! Networks with rational weights: the functions that they compute, and programs for these. -/
 namespace Depthsep
-variable {K : Type} [OrderedField K] {x y z : K}
+variable {K X : Type} [OrderedField K] {x y z : K}
 
 /-- A bias, and then a weight for each source. A maxout neuron has several of these in a row. -/
 abbrev Row := List Rat
@@ -13,7 +13,7 @@ structure Weights where
   layers : List (List Row)
   output : Row
 
-def weighted (bias : Rat) : List Rat → List (K → K) → K → K
+def weighted (bias : Rat) : List Rat → List (X → K) → X → K
   | w :: ws, s :: sources => fun x => ofRat w * s x + weighted bias ws sources x
   | _, _ => fun _ => ofRat bias
 
@@ -22,10 +22,10 @@ def weightedLine (bias : Rat) : List Rat → List Line → Line
     if w = 0 then weightedLine bias ws sources else s.mix w (weightedLine bias ws sources)
   | _, _ => .const bias
 
-def Row.function (row : Row) (sources : List (K → K)) := weighted (row.headD 0) row.tail sources
+def Row.function (row : Row) (sources : List (X → K)) := weighted (row.headD 0) row.tail sources
 def Row.line (row : Row) (sources : List Line) := weightedLine (row.headD 0) row.tail sources
 
-theorem Row.affine (row : Row) (sources : List (K → K)) : Affine sources (row.function sources) := by
+theorem Row.affine (row : Row) (sources : List (X → K)) : Affine sources (row.function sources) := by
   unfold function
   generalize row.tail = ws
   induction ws generalizing sources with
@@ -109,8 +109,8 @@ theorem Activation.run_gives (σ : Activation) {g : Nat → Line} {next : Line �
 
 variable (kind : Kind) (σ : Activation)
 
-noncomputable def neuronsOf (chain : Nat) (inputs : List (K → K)) :
-    List Row → List (K → K) → List (K → K)
+noncomputable def neuronsOf (chain : Nat) (inputs : List (X → K)) :
+    List Row → List (X → K) → List (X → K)
   | [], earlier => earlier
   | row :: rows, earlier =>
     let sources := reads kind inputs earlier
@@ -128,7 +128,7 @@ def runNeurons (chain : Nat) (inputs : List Line) (next : List Line → Tree) :
     σ.run (fun r => if linked then (earlier.headD (.const 0)).mix (-1) (sum r) else sum r)
       fun l => runNeurons chain inputs next rows (l :: earlier)
 
-theorem neuronsOf_neurons {chain : Nat} {inputs earlier : List (K → K)} (rows : List Row)
+theorem neuronsOf_neurons {chain : Nat} {inputs earlier : List (X → K)} (rows : List Row)
     (h : Neurons kind σ chain inputs earlier) :
     Neurons kind σ chain inputs (neuronsOf kind σ chain inputs rows earlier) ∧
       (neuronsOf kind σ chain inputs rows earlier).length = rows.length + earlier.length := by

@@ -1,0 +1,75 @@
+"""Hints that take some algebra to find: completed squares, related inverses, and common factors."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import reduce
+from itertools import permutations
+
+import sympy
+
+from checks.lean import expressions as e
+from checks.lean.arithmetic.hints import Hint, bridge, by
+from checks.lean.arithmetic.polynomials import Polynomial, Ring
+from checks.lean.arithmetic.values import value
+from checks.lean.expressions import INT, Expr
+
+SAMPLES = (2, 3, 5)
+
+
+def _written(ring: Ring, polynomial: sympy.Poly) -> Expr:
+    def monomial(powers: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(atom for atom in reversed(range(len(powers))) for _ in range(powers[atom]))
+
+    return ring.expression({monomial(m): Fraction(c.p, c.q) for m, c in polynomial.terms()})
+
+
+def _square_free(polynomial: sympy.Poly) -> tuple[sympy.Poly, sympy.Poly]:
+    """A and B such that the polynomial is A times the square of B, with B as large as can be."""
+    root = polynomial.one
+    for factor, times in polynomial.sqf_list()[1]:
+        root *= factor ** (times // 2)
+    return polynomial.exquo(root**2), root
+
+
+def completed_squares(ring: Ring, polynomial: Polynomial) -> Iterator[Hint]:
+    """The squares that a polynomial is made of, as far as it is quadratic in some atoms."""
+    if all(len({*monomial}) == len(monomial) for monomial in polynomial):
+        return
+    atoms = sympy.symbols(f"atom:{len(ring.atoms)}")
+    powers = {tuple(map(m.count, range(len(atoms)))): c for m, c in polynomial.items()}
+    rest = sympy.Poly.from_dict(powers, *atoms, domain="QQ")
+    for atom in atoms * 2:
+        if rest.degree(atom) != 2:
+            continue
+        leading = rest.diff(atom).diff(atom)
+        shifted, remainder = rest.diff(atom).div(leading)
+        if remainder.is_zero:
+            rest -= leading * shifted**2 * sympy.Rational(1, 2)
+            factor, root = _square_free(leading)
+            b = _written(ring, root * shifted)
+            for a in (_written(ring, factor), _written(ring, -factor)):
+                yield by("times_square", (a, b), a >= 0, a * (b * b) >= 0)
+
+
+def related_inverses(ring: Ring) -> Iterator[Hint]:
+    """Where one divisor seems to be a multiple of another, or of its square, so is its inverse."""
+    for u, v in permutations((atom for atom in ring.atoms if atom.op == "inverse"), 2):
+        (a,), (b,) = u.args, v.args
+        for lemma, other, inverse in (("multiple", b, v), ("square", b * b, v * v)):
+            points = (dict.fromkeys(e.variables(a, b), Fraction(n)) for n in SAMPLES)
+            ratio, *others = {value(a / other, point) for point in points}
+            if ratio and not others:
+                c, d = e.number(ratio), e.number(1 / ratio)
+                given = (c * d).equals(1), a.equals(c * other)
+                yield by(f"inverse_{lemma}", (a, b, c, d), *given, u.equals(d * inverse))
+
+
+def divided(ring: Ring, gap: Polynomial) -> Iterator[Hint]:
+    """Integers whose weights have a common factor compare as they do without it."""
+    terms = {m[0]: int(weight) for m, weight in gap.items() if len(m) == 1}
+    factor = math.gcd(*terms.values())
+    if factor > 1 and len(terms) == len(gap.keys() - {()}) > 1:
+        parts = (e.number(w // factor, INT) * e.cast(ring.atoms[a], INT) for a, w in terms.items())
+        total, level = reduce(Expr.__add__, parts), -gap.get((), 0) // factor
+        yield from (bridge(total, e.number(each, INT)) for each in (level - 1, level))
