@@ -25,7 +25,9 @@ def meaning(letters: Letters, meanings: Mapping[str, Expr]) -> Letters:
 
 def with_state(letters: Letters, names: Sequence[str], function: str) -> Letters:
     """The letters of a state stand for the entries of the function, and i for the step."""
-    return meaning(letters, dict(zip(names, entries(function, len(names)), strict=True)) | {"i": INDEX})
+    return meaning(
+        letters, dict(zip(names, entries(function, len(names)), strict=True)) | {"i": INDEX}
+    )
 
 
 def start_and_step(claim: s.Recurrence, letters: Letters) -> tuple[Expr, str]:
@@ -40,7 +42,9 @@ def orbit(claim: s.Recurrence, letters: Letters) -> str:
 
 def at_inputs(claim: s.Recurrence, letters: Letters) -> Letters:
     """The real letters stand for the coordinates of a network's ``input``."""
-    return meaning(letters, dict(zip(sorted(claim.reals), entries("input", len(claim.reals)), strict=True)))
+    return meaning(
+        letters, dict(zip(sorted(claim.reals), entries("input", len(claim.reals)), strict=True))
+    )
 
 
 def recurrence(claim: s.Recurrence, letters: Letters) -> Expr:
@@ -57,7 +61,9 @@ def recurrence(claim: s.Recurrence, letters: Letters) -> Expr:
 
 def integrand(claim: s.Integral, letters: Letters) -> Expr:
     x = e.variable(lean_name(claim.variable), FIELD)
-    return e.word(f"fun {x} : K => {meaning(letters, {claim.variable: x}).term(claim.integrand).text}")
+    return e.word(
+        f"fun {x} : K => {meaning(letters, {claim.variable: x}).term(claim.integrand).text}"
+    )
 
 
 def least(claim: s.Integral) -> t.Term | None:
@@ -78,7 +84,9 @@ def integral(claim: s.Integral, letters: Letters) -> Expr:
     high = letters.term(claim.high)
     if (bound := least(claim)) is not None:
         return (low <= high) & e.applied("IntegralAtLeast", f, low, high, letters.term(bound))
-    return (low <= high) & e.binding("∃ I : K, ", e.applied("IsIntegral", f, low, high, AREA) & holds)
+    return (low <= high) & e.binding(
+        "∃ I : K, ", e.applied("IsIntegral", f, low, high, AREA) & holds
+    )
 
 
 def iterated(target: t.Term) -> s.Recurrence:
@@ -107,7 +115,9 @@ def cannot_approximate(claim: s.CannotApproximate, letters: Letters) -> Expr:
     ends, bound = map(e.number, claim.interval), letters.term(integral_bound(claim))
     errs = e.applied("IntegralAtLeast", e.word(f"fun x : K => {error.text}"), *ends, bound)
     if not isinstance(claim.networks, Budget):
-        return e.binding(f"∀ f : K → K, Computes {architecture(letters, claim.networks)} f → ", errs)
+        return e.binding(
+            f"∀ f : K → K, Computes {architecture(letters, claim.networks)} f → ", errs
+        )
     depth, neurons = letters.size(claim.networks.layers), letters.term(claim.networks.neurons)
     within = f"hidden.length ≤ {depth} → ((hidden.map (·.width)).sum : Nat) ≤ {neurons}"
     computes = "∀ f : K → K, Computes ⟨.feedforward, .relu, hidden⟩ f"

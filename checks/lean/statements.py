@@ -235,7 +235,10 @@ def _includes(claim: s.Includes, letters: Letters) -> Expr:
         times = e.applied("List.replicate", letters.size(claim.repeat), sort="other")
         outer = with_layers(outer, e.applied("List.flatMap", times, outer.args[2], sort="other"))
     if "inputs" in features(claim):
-        if claim.networks.inputs != claim.outer.inputs or features(claim) & {"first_layer", "pairs"}:
+        if claim.networks.inputs != claim.outer.inputs or features(claim) & {
+            "first_layer",
+            "pairs",
+        }:
             raise Unsupported("this inclusion with several inputs")
         return e.applied("Includes", e.word("K"), inner, outer, letters.size(claim.outer.inputs))
     start, end = f"∀ f : K → K, Computes {inner} f → ", f"Computes {outer} f"

@@ -64,14 +64,19 @@ def holds(tally: Tally, letters: Letters) -> Expr:
 
 def definition(function: Function, tally: Tally, letters: Letters) -> str | None:
     body = value(function, at_a_point(tally, letters))
-    return body and f"let {lean_name(function.name)} := (fun {POINT} : K => {body.text}); "
+    if body is None:
+        return None
+    return f"let {lean_name(function.name)} := (fun {POINT} : K => {body.text}); "
 
 
 def conclusion(tally: Tally, letters: Letters) -> Expr:
     def binders() -> Iterator[str]:
         for function in tally.functions:
             name = lean_name(function.name)
-            yield definition(function, tally, letters) or f"∀ {name} : K → K, PiecewiseLinear {name} → "
+            yield (
+                definition(function, tally, letters)
+                or f"∀ {name} : K → K, PiecewiseLinear {name} → "
+            )
         for name, defined in counts(tally, letters).items():
             if name in t.letters(tally.holds):
                 yield f"let {count(name)} : Nat := ({defined}); "

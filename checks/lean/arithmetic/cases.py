@@ -108,7 +108,9 @@ class _Refutation:
             case "¬", (inner,):
                 return f"({proof} {self._for(inner, chosen, used)})"
             case "→", (first, second):
-                return self._against(second, f"({proof} {self._for(first, chosen, used)})", chosen, used)
+                return self._against(
+                    second, f"({proof} {self._for(first, chosen, used)})", chosen, used
+                )
             case "∧", parts:
                 place = [_truth(part, chosen) for part in parts].index(False)
                 return self._against(parts[place], f"{proof}.{place + 1}", chosen, used)
@@ -138,7 +140,9 @@ class _Refutation:
         return f"case{self.numbers[of]}"
 
 
-def by_cases(goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.BoolRef]) -> list[str]:
+def by_cases(
+    goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.BoolRef]
+) -> list[str]:
     """Tactics for the goal. The hints without a proof are the last hypotheses that were taken."""
     names = {f"fact{place}": hint for place, hint in enumerate(needed)}
     facts = {"denied": ~goal} | {name: hint.says for name, hint in names.items()}
@@ -160,7 +164,9 @@ def by_cases(goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.Bo
         tactics.append(f"have leaves : {says.text} := ⟨{proofs}trivial⟩")
         tactics.append(f"obtain ⟨{', '.join(leaves)}, _⟩ := leaves")
     tactics += [f"intro {given}"] * bool(given)
-    tactics += [f"have {n} : {hint.says.text} := {hint.proof}" for n, hint in names.items() if hint.proof]
+    tactics += [
+        f"have {n} : {hint.says.text} := {hint.proof}" for n, hint in names.items() if hint.proof
+    ]
     for each, number in refutation.numbers.items():
         tactics += [f"have either{number} := Classical.em {each}"] * (f"either{number}" in words)
     return [*tactics, f"exact Classical.byContradiction fun denied => {proof}"]

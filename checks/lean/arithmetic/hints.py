@@ -108,9 +108,15 @@ def about(atom: Expr) -> Iterator[Hint]:
 
 def _about_binomial_sum(total: Expr, m: Expr, r: Expr) -> Iterator[Hint]:
     two = e.number(2, NAT)
-    yield by("binomial_bounds", (m, r), e.conjunction(total >= 1, total <= two**m, total <= (m + 1) ** r))
+    yield by(
+        "binomial_bounds", (m, r), e.conjunction(total >= 1, total <= two**m, total <= (m + 1) ** r)
+    )
     line, plane = total.equals(m + 1), (two * total).equals(m * m + m + 2)
-    known = r.equals(1).implies(line), r.equals(2).implies(plane), (m <= r).implies(total.equals(two**m))
+    known = (
+        r.equals(1).implies(line),
+        r.equals(2).implies(plane),
+        (m <= r).implies(total.equals(two**m)),
+    )
     yield by("binomial_values", (m, r), e.conjunction(*known))
 
 

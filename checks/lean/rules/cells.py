@@ -40,7 +40,10 @@ def _has_shape(rule: Cells, claim: CannotApproximate, cell: Scope) -> str:
     scope = scope.knowing(A <= X, "left").knowing(X <= B, "right")
     if claim.times is not None and rule.iterates is not None:
         lemma, wanted = rule.iterates.statement, iterated(claim.target)
-        if not isinstance(lemma, Recurrence) or (lemma.start, lemma.step) != (wanted.start, wanted.step):
+        if not isinstance(lemma, Recurrence) or (lemma.start, lemma.step) != (
+            wanted.start,
+            wanted.step,
+        ):
             raise Unsupported("the rule cells with a lemma about another sequence")
         times = scope.letters.size(claim.times)
         proof = scope.instance(stated(lemma), scope.lemma(rule.iterates), {}).proof
@@ -69,7 +72,9 @@ def export(rule: Cells, statement: Statement, goal: Expr, scope: Scope) -> str:
     start, most, pieces = _few_pieces(rule, statement, scope)
     low, high = map(e.number, statement.interval)
     size = size_of(statement.norm, GAP)
-    given = f"(fun gap => {size.text}) (fun x => {target(statement, scope.letters).text}) {low} {high}"
+    given = (
+        f"(fun gap => {size.text}) (fun x => {target(statement, scope.letters).text}) {low} {high}"
+    )
     plain = f"(fun gap => {scope.show(size >= 0)}) {scope.show(low <= high)}"
     letters = meaning(scope.letters, {"p": P, "j": J, "a": A, "b": B, "c": C, "d": D})
     scope = replace(scope, letters=letters).knowing(P >= 1, "some")
@@ -82,4 +87,5 @@ def export(rule: Cells, statement: Statement, goal: Expr, scope: Scope) -> str:
     shape = f"fun x => {meaning(letters, {'x': X}).term(rule.shape).text}"
     errs = f"⟨{shape}, {_has_shape(rule, statement, cell)}, {_one_cell(rule, each, cell)}⟩"
     counted = f"{cells}, {each}, {scope.show(cells >= 1)}, {scope.show(each >= 0)}, {enough}"
-    return f"{start}cells_sound (K := K) {given} {pieces} {plain} fun p some few => ⟨{counted}, fun j among a b c d starts ends => {errs}⟩"
+    for_each = f"fun p some few => ⟨{counted}, fun j among a b c d starts ends => {errs}⟩"
+    return f"{start}cells_sound (K := K) {given} {pieces} {plain} {for_each}"

@@ -2,9 +2,9 @@
 
 from checks.lean import expressions as e
 from checks.lean.architectures import architecture
+from checks.lean.arithmetic.values import value
 from checks.lean.expressions import NAT, Expr, Unsupported
 from checks.lean.formulas import Letters
-from checks.lean.arithmetic.values import value
 from checks.lean.rules import regions, tally
 from checks.lean.rules.conflict import clash
 from checks.lean.rules.fitting import carried

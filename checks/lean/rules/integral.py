@@ -11,7 +11,7 @@ from checks.lean.expressions import FIELD, Expr, Unsupported
 from checks.lean.formulas import lean_name
 from checks.lean.scope import Scope
 from checks.lean.statements import changes, stated, value_terms
-from checks.verifier import require
+from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ZERO, Term
 from checks.verifier.kernel.statements import Integral, Not, Statement
 from checks.verifier.rules.integral import ByPolynomials
@@ -37,11 +37,16 @@ def _stretch(
     c = [scope.letters.term(each) for each in [*polynomial, *[ZERO] * COEFFICIENTS][:COEFFICIENTS]]
     x = e.variable(lean_name(claim.variable), FIELD)
     f, p = meaning(scope.letters, {claim.variable: x}).term(claim.integrand), _quintic(c, x)
-    name, agrees = ("isIntegral", f.equals(p)) if least(claim) is None else ("integralAtLeast", p <= f)
+    name, agrees = (
+        ("isIntegral", f.equals(p)) if least(claim) is None else ("integralAtLeast", p <= f)
+    )
     inside = scope.knowing(a < b, "wide").knowing(a <= x, "left").knowing(x <= b, "right")
     if not inside.holds(agrees):  # the verifier leaves out the ends, so this is no refutation
         raise Unsupported(f"arithmetic that shows {agrees.text} up to the ends of a stretch")
-    given = f"(f := {integrand(claim, scope.letters).text}) (a := {a}) (b := {b}) {' '.join(map(str, c))}"
+    given = (
+        f"(f := {integrand(claim, scope.letters).text}) (a := {a}) (b := {b}) "
+        f"{' '.join(map(str, c))}"
+    )
     proof = f"({name}_stretch {given} fun wide {x} left right => {inside.show(agrees)})"
     return _primitive(c, b) - _primitive(c, a), proof
 
@@ -91,5 +96,9 @@ def export(rule: ByPolynomials, statement: Statement, goal: Expr, scope: Scope) 
             covered = [scope.show(e.replaced(each, there)) for each in parts.fixed]
             scope = replace(scope, letters=meaning(scope.letters, letters))
             fails = _shows(rule, replace(claim, holds=~claim.holds), scope)
-            return reduce(lambda rest, first: f"⟨{first}, {rest}⟩", reversed([*there.values(), *covered]), fails)
+            return reduce(
+                lambda rest, first: f"⟨{first}, {rest}⟩",
+                reversed([*there.values(), *covered]),
+                fails,
+            )
     raise Unsupported("the rule integral for what is no integral")

@@ -10,14 +10,17 @@ from checks.lean.expressions import FIELD, NAT, Expr, Unsupported
 from checks.lean.formulas import Letters
 from checks.lean.rules.rows import applied_row, relu, written_row, written_rows
 from checks.lean.scope import Scope
-from checks.verifier import require
+from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ONE, varying
 from checks.verifier.kernel.families import Family
 from checks.verifier.kernel.statements import Statement, Universal
 from checks.verifier.rules.knots import Knots, Move
 
 # The rule's letters. In Lean each has two primes, and so is no letter of a statement.
-NAMES = {name: e.variable(f"{name}''", FIELD) for name in "a z low p y s t q x F".split()}
+NAMES = {
+    name: e.variable(f"{name}''", FIELD)
+    for name in ["a", "z", "low", "p", "y", "s", "t", "q", "x", "F"]
+}
 A, Z, LOW, P, Y, S, T, Q, X, F = NAMES.values()
 KNOT = f"{A} {Z} {LOW} {P} {Y} {S}"
 BENT = F + (T - S) * relu(X - P)
@@ -25,7 +28,9 @@ BENT = F + (T - S) * relu(X - P)
 
 def _activated(name: str, g: Expr) -> Expr:
     if name == "hardtanh":
-        return e.applied("minimum", e.applied("maximum", g, e.number(-1), sort=FIELD), e.number(1), sort=FIELD)
+        return e.applied(
+            "minimum", e.applied("maximum", g, e.number(-1), sort=FIELD), e.number(1), sort=FIELD
+        )
     if name not in ("relu", "abs"):
         raise Unsupported(f"the rule knots for the activation {name}")
     return e.applied(name, g, sort=FIELD)
@@ -46,7 +51,11 @@ class _Scheme:
     def letters(self, **changed: Expr | Sequence[Expr]) -> Letters:
         """The rule's letters, with others in place of some. ``m``, ``h`` and ``g`` are lists."""
         memory = self.rule.first.memory
-        lists = {"m": entries("memory", len(memory)), "h": self.values("values"), "g": self.values("read")}
+        lists = {
+            "m": entries("memory", len(memory)),
+            "h": self.values("values"),
+            "g": self.values("read"),
+        }
         lists |= {name: [*each] for name, each in changed.items() if not isinstance(each, Expr)}
         meanings = {f"{stem}{j}": each for stem in "hg" for j, each in enumerate(lists[stem], 1)}
         meanings |= dict(zip(memory, lists["m"], strict=True))
@@ -63,7 +72,9 @@ class _Scheme:
             scope = scope.knowing(says, name)
         return scope
 
-    def made(self, move: Move, reads: Sequence[Expr], kept: Sequence[Expr]) -> tuple[str, dict[str, list[Expr]]]:
+    def made(
+        self, move: Move, reads: Sequence[Expr], kept: Sequence[Expr]
+    ) -> tuple[str, dict[str, list[Expr]]]:
         """The move's rows and memory, written out, and the values and the memory after it."""
         letters, memory = self.letters(), self.rule.first.memory
         require(move.memory.keys() == memory.keys(), "each move must set all the memory")
@@ -119,7 +130,10 @@ def _room(family: Family, opening: int, gain: int, scope: Scope) -> tuple[Expr, 
             knots, proof = own + knots, f"(Room.cons (l := {each}) {scope.show(wide)} {proof})"
         else:
             wide = (count > 0).implies(wide)
-            knots, proof = count * own + knots, f"(Room.repeated {count} {each} {scope.show(wide)} {proof})"
+            knots, proof = (
+                count * own + knots,
+                f"(Room.repeated {count} {each} {scope.show(wide)} {proof})",
+            )
     return knots, proof
 
 
@@ -132,7 +146,10 @@ def export(rule: Knots, statement: Statement, goal: Expr, scope: Scope) -> str:
     scheme = _Scheme(rule, family, statement.whole_line, scope)
     depth, first = shape(layers), len(rule.first.neurons)
     if rule.down is None or scope.holds(depth.depth <= 1):
-        later, down = first, f"(.inl (Nat.le_trans (Nat.le_of_eq {depth.proof}.1) {scope.show(depth.depth <= 1)}))"
+        later, down = (
+            first,
+            f"(.inl (Nat.le_trans (Nat.le_of_eq {depth.proof}.1) {scope.show(depth.depth <= 1)}))",
+        )
     else:
         later, down = len(rule.down.neurons), f"(.inr {scheme.move(rule.down, down=True)})"
     gain, across = 0, "(.inl rfl)"
@@ -143,6 +160,10 @@ def export(rule: Knots, statement: Statement, goal: Expr, scope: Scope) -> str:
     sizes = scope.show((knots > 0) & (e.number(first, NAT) <= later))
     given = f"(S := {scheme.record()}) (first := {first}) (later := {later}) (gain := {gain})"
     moves = f"{scheme.first()} {down} {across} {scheme.output()}"
-    proof = f"Scheme.sound (L := {layers}) {given} ({'.inl' if family.kind == 'feedforward' else '.inr'} rfl) {moves} (Room.relist {room} (by rebracket))"
+    proof = (
+        f"Scheme.sound (L := {layers}) {given} "
+        f"({'.inl' if family.kind == 'feedforward' else '.inr'} rfl) {moves} (Room.relist {room} "
+        "(by rebracket))"
+    )
     proof += f" {sizes} {scope.show(goal.args[1] <= e.cast(pieces))}"
     return f"universal_of_computesOn ({proof})" if statement.whole_line else proof

@@ -26,8 +26,8 @@ def _cuts(family: Family, run: Run, rank: Expr, sharp: bool, scope: Scope) -> tu
     width, chain = layer(scope.letters, run, family.kind).args
     pieces, planes = whole(family.activation.pieces), scope.letters.size(folded(bends(family, run)))
     w, c, m = e.cast(width), e.cast(chain), e.cast(planes)
-    sizes = f"(K := K) (σ := {activation}) (width := {width}) (chain := {chain}) (r := {rank})"
-    general = f"(kind := {kind}) {sizes}"
+    general = f"(K := K) (kind := {kind}) (\N{GREEK SMALL LETTER SIGMA} := {activation})"
+    general += f" (width := {width}) (chain := {chain}) (r := {rank})"
     if family.kind != "dense" and chain == e.number(1, NAT):
         few = scope.show(e.cast(e.number(pieces - 1, NAT)) * w <= m)
         proof = f"cuts_plain {general} (m := {planes}) {pieces - 1} rfl rfl (by decide) {few}"
@@ -95,7 +95,7 @@ def upper(
 
 
 def witness(net: Net, family: Family, points: Sequence[Sequence[Fraction]], linear: bool) -> Shown:
-    """What the network shows. Lean has the inputs from the last, and the regions in rising order."""
+    """What the network shows. Lean has the inputs from the last, and the regions rising."""
     inputs = whole(family.inputs)
     corners = [[Fraction(j == i) for j in reversed(range(inputs))] for i in range(inputs + 1)]
 

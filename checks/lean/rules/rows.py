@@ -1,4 +1,4 @@
-"""Rows of weights, written as the library's ``applyRow`` unfolds, so that Lean need only compute."""
+"""Rows of weights, written as the library's ``applyRow`` unfolds, so Lean need only compute."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -7,7 +7,7 @@ from checks.lean import expressions as e
 from checks.lean.expressions import FIELD, Expr
 from checks.lean.formulas import Letters
 from checks.lean.scope import Scope
-from checks.verifier import require
+from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ONE, ZERO, Term, substitute
 from checks.verifier.formulas.values import folded
 from checks.verifier.rules.layers import Row

@@ -12,7 +12,7 @@ from checks.lean.formulas import Letters
 from checks.lean.rules.rows import applied_row, entrywise, equal_lists, relu, written_rows
 from checks.lean.scope import Scope
 from checks.lean.statements import first_neurons
-from checks.verifier import require
+from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ONE, TRUE, And, conjuncts, letters, term
 from checks.verifier.formulas.values import whole
 from checks.verifier.kernel.families import Family
@@ -34,7 +34,9 @@ def _paired(inner: Family, outer: Family, relation: Relation, scope: Scope) -> s
     if not scope.holds(a.depth.equals(b.depth)):
         raise Unsupported("the rule substitution between unlike depths")
     related = relation(a.width, a.chain, b.width, b.chain)
-    each = scope.for_layers(a.depth, lambda within: f"(show {related.text} from {within.show(related)})")
+    each = scope.for_layers(
+        a.depth, lambda within: f"(show {related.text} from {within.show(related)})"
+    )
     return f"(Shape.paired {a.proof} {b.proof} {scope.show(a.depth.equals(b.depth))} {each})"
 
 
@@ -47,9 +49,16 @@ def _is_mix(old: Expr, mix: Row, sums: Sequence[Expr], new: Sequence[Expr], scop
     if len(weights) == 1 and letters(*weights):
         (weight,) = weights
         factor, (read,) = scope.letters.term(weight), old.args
-        plain = applied_row(scope.letters, (*(term(int(w == weight)) for w in mix[:-1]), mix[-1]), new)
+        plain = applied_row(
+            scope.letters, (*(term(int(w == weight)) for w in mix[:-1]), mix[-1]), new
+        )
         for g in reversed(sums):
-            needs = factor >= 0, relu(g).equals(plain), read.equals(factor * g), (factor * plain).equals(total)
+            needs = (
+                factor >= 0,
+                relu(g).equals(plain),
+                read.equals(factor * g),
+                (factor * plain).equals(total),
+            )
             if all(map(scope.holds, needs)):
                 return f"(relu_scaled {' '.join(map(scope.show, needs))})"
     return scope.show(old.equals(total))
@@ -63,7 +72,9 @@ def _linked(case: Replacement, scope: Scope) -> str:
     new = [relu(g - (relu(sums[0]) if j == 1 else ZERO)) for j, g in enumerate(sums)]
     slopes, biases = entries("slopes", len(rows)), entries("biases", len(rows))
     old = [relu(a * X + b - ZERO) for a, b in zip(slopes, biases, strict=True)]
-    same = entrywise([_is_mix(each, mix, sums, new, scope) for each, mix in zip(old, case.mixes, strict=True)])
+    same = entrywise(
+        [_is_mix(each, mix, sums, new, scope) for each, mix in zip(old, case.mixes, strict=True)]
+    )
     data = f"{written_rows(known, zip(*rows, strict=True)).text[1:-1]}, "
     return f"⟨{data}{written_rows(known, case.mixes)}, fun x => {same}⟩"
 
@@ -97,17 +108,21 @@ def _link_pairs(cases: Sequence[Replacement], claim: Includes, scope: Scope) -> 
     proof = _by_cases(cases, replace(scope, letters=first_layer).knowing(given, "meets"))
     links = f"(show Links (K := K) {m} (fun slopes biases => {given.text}) from "
     links += f"fun slopes biases meets => {proof})"
-    sizes = scope.show(e.conjunction(m >= 2, e.number(2, NAT) * pairs + m <= width + 2, again.equals(width)))
+    sizes = scope.show(
+        e.conjunction(m >= 2, e.number(2, NAT) * pairs + m <= width + 2, again.equals(width))
+    )
     is_free = claim.first_layer == TRUE
     once = "(.inr fun _ _ => trivial)" if is_free else f"(.inl {scope.show(pairs <= 1)})"
     later, others = (replace(family, runs=family.runs[1:]) for family in (inner, outer))
-    rest = _paired(later, others, lambda w, _, v, chain: w.equals(v) & chain.equals(1), scope)  # type: ignore[call-arg, arg-type]
+    rest = _paired(later, others, lambda w, _, v, chain: w.equals(v) & chain.equals(1), scope)
     layers = f"(l := ⟨{width.text}, 1⟩) (l' := ⟨{again.text}, 2⟩)"
     start = "fun slopes biases f meets plain => "
     if is_free:
         start = "fun f computes => (Computes.from_first computes).elim fun slopes => "
         start += "fun some => some.elim fun biases plain => have meets := trivial; "
-    linked = f"(Links.sound {layers} {links} {pairs} {sizes} {once} {rest} slopes biases f meets plain)"
+    linked = (
+        f"(Links.sound {layers} {links} {pairs} {sizes} {once} {rest} slopes biases f meets plain)"
+    )
     if claim.pairs is not None:
         return start + linked
     return f"{start}linked_throughout {linked} {scope.show(width <= e.number(2, NAT) * pairs + 1)}"

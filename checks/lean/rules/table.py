@@ -9,18 +9,24 @@ from collections.abc import Callable
 from typing import Any
 
 from checks.lean.expressions import Expr
-from checks.lean.rules import case_tree, cells, integral, knots, recurrence, substitution, tally
 from checks.lean.rules import (
     arithmetic,
+    case_tree,
+    cells,
     chain,
     conflict,
     evaluate,
     forms,
+    integral,
     iterate,
+    knots,
     periodic,
+    recurrence,
     separation,
     specialise,
     stack,
+    substitution,
+    tally,
 )
 from checks.lean.scope import Scope
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from checks.lean import expressions as e
@@ -14,7 +15,7 @@ from checks.lean.formulas import Letters, lean_name
 from checks.lean.rules.rows import row_of
 from checks.lean.scope import Scope
 from checks.lean.tallies import POINT, SIDES, at, count, slope
-from checks.verifier import require
+from checks.verifier.errors import require
 from checks.verifier.exact.polyline import Polyline
 from checks.verifier.formulas import terms as t
 from checks.verifier.kernel.scope import free_letters
@@ -47,7 +48,10 @@ def _slopes(function: Function, scope: Scope) -> tuple[list[Expr], str]:
             total = weight * letters.meanings[name] + total
             slopes = [weight * slope(side, name) + s for side, s in zip(SIDES, slopes, strict=True)]
             proof = f"(WithSlopes.add {weight} {_linear(name)} {proof})"
-        return slopes, f"{proof}.congr fun {POINT} => {scope.show(letters.term(formula).equals(total))}"
+        return (
+            slopes,
+            f"{proof}.congr fun {POINT} => {scope.show(letters.term(formula).equals(total))}",
+        )
     outer, inner = function.composed_of or ("", "")
     g, (left, right) = letters.meanings[inner], (slope(side, inner) for side in SIDES)
     if outer == "relu":
@@ -121,8 +125,12 @@ def _named(tally: Tally, sets: Mapping[str, list[Points]], scope: Scope) -> tupl
     """The ``let`` for each count, and the scope that knows which sets it counts."""
     defined = tallies.counts(tally, scope.letters)
     for name in defined.keys() & sets.keys():
-        scope = scope.knowing(count(name).equals(reduce(Expr.__add__, map(_size, sets[name]))), "rfl")
-    return "".join(f"let {count(name)} : Nat := ({each}); " for name, each in defined.items()), scope
+        scope = scope.knowing(
+            count(name).equals(reduce(Expr.__add__, map(_size, sets[name]))), "rfl"
+        )
+    return "".join(
+        f"let {count(name)} : Nat := ({each}); " for name, each in defined.items()
+    ), scope
 
 
 def _summed(terms: Sequence[tuple[Fraction, Points]], local: Scope) -> tuple[Expr, str]:
@@ -153,12 +161,16 @@ def export(rule: Pointwise, statement: Statement, goal: Expr, scope: Scope) -> s
     sets = _sets(statement, local.letters)
     lets, scope = _named(statement, sets, scope)
     for function in statement.functions:
-        flat, roots, breaks = (e.cast(count(f"{function.name}_{n}")) for n in ("flat", "roots", "breaks"))
+        flat, roots, breaks = (
+            e.cast(count(f"{function.name}_{n}")) for n in ("flat", "roots", "breaks")
+        )
         scope = scope.knowing(roots + flat <= breaks + 1, f"{_linear(function.name)}.roots")
         for hits in sets.get(f"{function.name}_hits", []):
             outer, inner = function.composed_of or ("", "")
             most = (e.cast(count(f"{inner}_breaks")) + 1) * e.cast(count(f"{outer}_breaks"))
-            scope = scope.knowing(e.cast(_size(hits)) <= most, f"({_linear(outer)}.hits {_linear(inner)}).2")
+            scope = scope.knowing(
+                e.cast(_size(hits)) <= most, f"({_linear(outer)}.hits {_linear(inner)}).2"
+            )
     for weights in rule.pointwise:
         require(weights.keys() <= sets.keys(), "only counts can be compared")
         terms = [(weight, points) for name, weight in weights.items() for points in sets[name]]
@@ -182,10 +194,13 @@ def _exactly(points: Points, places: Sequence[Fraction], local: Scope) -> tuple[
     """How many points there are, with the proof that they are at these places."""
     numbers = [*map(e.number, places)]
     among = e.disjunction(*map(POINT.equals, numbers), e.FALSE)
-    rising = e.conjunction(*(a < b for a, b in zip(numbers, numbers[1:], strict=False)), e.TRUE)
+    rising = e.conjunction(*(a < b for a, b in pairwise(numbers)), e.TRUE)
     same = local.show(points.test.implies(among) & among.implies(points.test))
     ordered = f"(show {rising.text} from {replace(local, facts=()).show(rising)})"
-    proof = f"(count_exactly {e.listed(*numbers)} {_size(points).args[1]} {ordered} fun {POINT} => {same})"
+    proof = (
+        f"(count_exactly {e.listed(*numbers)} {_size(points).args[1]} {ordered} fun {POINT} => "
+        f"{same})"
+    )
     return _size(points).equals(len(places)), proof
 
 
@@ -203,9 +218,13 @@ def denial(tally: Tally, chosen: Sequence[Polyline], scope: Scope) -> str:
     everything = replace(tally, functions=(identity, *steps))
     local = replace(scope, letters=tallies.at_a_point(everything, scope.letters))
     x = lean_name(identity.name)
-    start = f"fun claim => let {x} := (fun x : K => x); have {x}_linear : (PiecewiseLinear {x}) := WithSlopes.id.linear; "
+    start = (
+        f"fun claim => let {x} := (fun x : K => x); have {x}_linear : (PiecewiseLinear {x}) := "
+        "WithSlopes.id.linear; "
+    )
     local = local.knowing(at(x).equals(POINT), "rfl").knowing(
-        e.conjunction(*(slope(side, identity.name).equals(1) for side in SIDES)), f"(WithSlopes.id.slopes {POINT})"
+        e.conjunction(*(slope(side, identity.name).equals(1) for side in SIDES)),
+        f"(WithSlopes.id.slopes {POINT})",
     )
     for function in steps:
         more, local = _define(function, everything, local)
@@ -225,11 +244,23 @@ def denial(tally: Tally, chosen: Sequence[Polyline], scope: Scope) -> str:
             scope = scope.knowing(*counted(points))
         if name not in sets:
             stem = name.removesuffix("_flat")
-            f, is_zero = at(lean_name(stem)), known[stem].lines[-1] == (0, 0)
-            ends = Points(e.conjunction(f.equals(0), slope("left", stem).equals(0), ~slope("right", stem).equals(0)), "")
+            f, is_zero = at(lean_name(stem)), not any(known[stem].lines[-1])
+            ends = Points(
+                e.conjunction(
+                    f.equals(0), slope("left", stem).equals(0), ~slope("right", stem).equals(0)
+                ),
+                "",
+            )
             far = e.number(max(notable, default=Fraction(0)) + 1)
-            beyond = local.knowing(far <= POINT, "far").show(f.equals(0) if is_zero else ~f.equals(0))
-            proof = f"(flatCount_of_{'zero' if is_zero else 'nonzero'} (f := {lean_name(stem)}) {far} fun {POINT} far => {beyond})"
-            scope = scope.knowing(*counted(ends)).knowing(count(name).equals(_size(ends) + int(is_zero)), proof)
+            beyond = local.knowing(far <= POINT, "far").show(
+                f.equals(0) if is_zero else ~f.equals(0)
+            )
+            proof = (
+                f"(flatCount_of_{'zero' if is_zero else 'nonzero'} (f := {lean_name(stem)}) {far} "
+                f"fun {POINT} far => {beyond})"
+            )
+            scope = scope.knowing(*counted(ends)).knowing(
+                count(name).equals(_size(ends) + int(is_zero)), proof
+            )
     says = tallies.holds(tally, scope.letters)
     return f"{start}{lets}{scope.show(~says)} (claim {' '.join(open_ones)})"
