@@ -30,9 +30,9 @@ def forge(proofs: int, first_seed: int) -> bool:
         with closing(forged(seed)) as outcomes:
             for result, theorem, cause in islice(outcomes, min(ROUND, proofs - done)):
                 results[result] += 1
-                if result in ("held", "untried"):
+                if result in ("held", "untried", "unread"):
                     rules[theorem["proof"]["rule"]] += 1
-                if result in ("false", "fault"):
+                if result in ("false", "fault", "unread"):
                     print(result, cause, json.dumps(theorem), flush=True)
         print(f"{results.total()} proofs, {time.process_time():.0f} s: {dict(results)}", flush=True)
     print("accepted, by rule:", dict(rules.most_common()))

@@ -50,22 +50,37 @@ def _sum(summand, low, high):
     return sum(summand(Fraction(j)) for j in range(math.ceil(low), math.floor(high) + 1))
 
 
-CALLS = {"_exact": Fraction, "_power": _power, "log2": _log2, "binomial_sum": _binomial_sum}
+def _binomial(m, j):
+    if min(m, j) < 0:
+        raise Meaningless
+    return math.comb(int(m), int(j)) if j < 500 else _power(m, j)
+
+
+CALLS = {
+    "exact": Fraction,
+    "power": _power,
+    "binomial": _binomial,
+    "log2": _log2,
+    "binomial_sum": _binomial_sum,
+}
 CALLS |= {"relu": lambda x: max(x, 0), "floor": math.floor, "ceil": math.ceil, "sum": _sum}
-CALLS |= {"abs": abs, "min": min, "max": max, "__builtins__": {}}
+CALLS |= {"abs": abs, "min": min, "max": max}
+FUNCTIONS = {f"_{name}": function for name, function in CALLS.items()} | {"__builtins__": {}}
 
 
 class _Exact(ast.NodeTransformer):
     def visit(self, node):
         match node:
             case ast.Call(ast.Name("prod"), [factor]):
-                return ast.parse(f"prod({ast.unparse(factor)!r})", mode="eval").body
+                return ast.parse(f"_prod({ast.unparse(factor)!r})", mode="eval").body
         match self.generic_visit(node):
             case ast.BinOp(base, ast.Pow(), exponent):
-                node = ast.Call(ast.Name("_power"), [base, exponent], [])
+                node = ast.Call(ast.Name("power"), [base, exponent], [])
             case ast.Call(ast.Name("sum"), [summand, index, *ends]):
                 function = ast.parse(f"lambda {index.id}: {ast.unparse(summand)}", mode="eval")
                 node.args = [function.body, *ends]
+        if isinstance(node, ast.Call):
+            node.func = ast.Name(f"_{node.func.id}")  # a letter may have a function's name
         is_number = isinstance(node, ast.Constant | ast.BinOp | ast.Call)
         return ast.Call(ast.Name("_exact"), [node], []) if is_number else node
 
@@ -106,7 +121,7 @@ class Reading:
             return math.prod(self(factor, **layer) for layer in self.layers)
 
         try:
-            return eval(_compiled(str(text)), {**CALLS, **self.numbers, **more, "prod": prod})
+            return eval(_compiled(str(text)), {**FUNCTIONS, **self.numbers, **more, "_prod": prod})
         except (ZeroDivisionError, NameError):
             raise Meaningless from None
 

@@ -19,7 +19,7 @@ SOLVER_SECONDS, CPU_SECONDS = 0.5, 2
 
 
 class Outcome(NamedTuple):
-    """``result`` is refused, unsettled, fault, or what the oracle says of an accepted theorem."""
+    """``result`` is refused, unsettled, fault, or else what the oracle says, or unread."""
 
     result: str
     theorem: dict
@@ -89,7 +89,10 @@ def _outcome(theorem):
         if "_OutOfTime" in str(error):  # z3's bindings wrap what interrupts them
             return Outcome("unsettled", theorem)
         return Outcome("fault", theorem, repr(error))
-    return Outcome(judge(theorem), theorem)
+    try:
+        return Outcome(judge(theorem), theorem)
+    except Exception as error:
+        return Outcome("unread", theorem, repr(error))
 
 
 def forged(seed):
