@@ -124,13 +124,13 @@ _OPERATIONS: dict[Operator, Callable[[sympy.Expr, sympy.Expr], sympy.Expr]] = {
     "%": lambda a, b: sympy.nan if b == 0 else sympy.Mod(a, b),
     "**": _power,
 }
-_RELATIONS: dict[Relation, Callable[[sympy.Expr, sympy.Expr], sympy.Basic]] = {
-    "==": sympy.Eq,
-    "!=": sympy.Ne,
-    "<": sympy.Lt,
-    "<=": sympy.Le,
-    ">": sympy.Gt,
-    ">=": sympy.Ge,
+_RELATIONS: dict[Relation, tuple[Callable[..., sympy.Basic], Callable[[int, int], bool]]] = {
+    "==": (sympy.Eq, operator.eq),
+    "!=": (sympy.Ne, operator.ne),
+    "<": (sympy.Lt, operator.lt),
+    "<=": (sympy.Le, operator.le),
+    ">": (sympy.Gt, operator.gt),
+    ">=": (sympy.Ge, operator.ge),
 }
 
 
@@ -185,6 +185,19 @@ def _sum(formula: Sum, values: Values) -> sympy.Expr:
     return sympy.Add(*(value(formula.summand, row) for row in rows))
 
 
+def _compared(left: sympy.Expr, relation: Relation, right: sympy.Expr) -> sympy.Basic:
+    """Rationals are compared by Python, which is far quicker than sympy's relations."""
+    symbolic, plain = _RELATIONS[relation]
+    if left.is_Rational and right.is_Rational:
+        return sympy.true if plain(left.p * right.q, right.p * left.q) else sympy.false
+    return symbolic(left, right)
+
+
+def _all(parts: list[sympy.Basic]) -> sympy.Basic:
+    left = [part for part in parts if part is not sympy.true]
+    return sympy.And(*left) if left[1:] else left[0] if left else sympy.true
+
+
 def _truth(condition: Condition, values: Values) -> sympy.Basic:
     match condition:
         case Truth(truth):
@@ -194,22 +207,22 @@ def _truth(condition: Condition, values: Values) -> sympy.Basic:
         case Comparison(sides, relations):
             numbers = [value(side, values) for side in sides]
             steps = zip(numbers, relations, numbers[1:], strict=False)
-            return sympy.And(*(_RELATIONS[relation](a, b) for a, relation, b in steps))
+            return _all([_compared(a, relation, b) for a, relation, b in steps])
         case And(parts) | Or(parts):
-            join = sympy.And if isinstance(condition, And) else sympy.Or
-            settling = sympy.Not(join())
+            is_and = isinstance(condition, And)
+            settling = sympy.false if is_and else sympy.true
             results = []
             for part in parts:
                 results.append(_truth(part, values))
                 if results[-1] == settling:
                     return settling  # what follows need not have a value
-            return join(*results)
+            return _all(results) if is_and else sympy.Or(*results)
     raise TypeError(f"{condition!r} is no condition")
 
 
 def truth(condition: Condition, values: Values) -> sympy.Basic:
     """The value of a condition. With lists for letters, that it holds in each repeated layer."""
-    return sympy.And(*(_truth(condition, layer) for layer in each_layer(values) or [values]))
+    return _all([_truth(condition, layer) for layer in each_layer(values) or [values]])
 
 
 def holds(condition: Condition, values: Values) -> bool:

@@ -113,7 +113,8 @@ def _offers(layer: Family, kind: CountKind, widths: Sequence[int], *, search: bo
     offers = [Offer.of(pattern, shape) for pattern in strong]
     offers += [offer.padded(idle) for offer in offers for idle in range(1, offer.step)]
     own = replace(layer, widths=(W,))
-    if search and kind != "sawtooth" and own.letters() == ["w"]:
+    can_cover = offers or widths[-1] <= LARGEST_BLOCK
+    if search and can_cover and kind != "sawtooth" and own.letters() == ["w"]:
         for width in (width for width in widths if width <= LARGEST_BLOCK):
             architecture = own.at({"w": width})
             reached = max((offer.at(width) for offer in offers), default=0)

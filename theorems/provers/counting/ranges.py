@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
@@ -59,10 +59,13 @@ class Range:
     family: Family
     where: Condition
     formulas: tuple[Term, ...] = ()
+    wider: Range | None = field(default=None, compare=False)  # whose members need only be sifted
 
     @cached_property
     def _listed(self) -> tuple[list[Member], list[Flaw]]:
-        members, flaws = [], []
+        if self.wider and (kept := [m for m in self.wider.members if holds(self.where, m.values)]):
+            return kept, []
+        members, flaws = list[Member](), list[Flaw]()
         for values in candidates(self.family, self.where):
             try:
                 for formula in self.formulas:
@@ -101,7 +104,7 @@ class Range:
 
     def also(self, condition: Condition) -> Range:
         """The members that meet one more condition."""
-        return replace(self, where=self.where & condition)
+        return replace(self, where=self.where & condition, wider=self)
 
     def values_of(self, size: Term) -> list[int]:
         """The values that a whole-number formula takes in the small members, in order."""
