@@ -82,7 +82,7 @@ CLAIMS = [
     AtMost("maxout", f"{LAYERS},activation=maxout,rank=r", "((r - 1)*w + 1)**k"),
     *maximum("leaky.2-2", "feedforward:2,2,activation=leaky", 9),
     *maximum("maxout.2-2", "feedforward:2,2,activation=maxout", 9),
-    *maximum("abs.2-2", "feedforward:2,2,activation=abs", 7, timeout=SECONDS),
+    *maximum("abs.2-2", "feedforward:2,2,activation=abs", 7),
     # Side conditions.
     *maximum("positive", "feedforward:2,2", 4, given="weights >= 0"),
     *maximum("ternary", "feedforward:4", 4, given="weights in (-1, 0, 1) and biases in (-1, 0, 1)"),

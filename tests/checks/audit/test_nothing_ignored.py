@@ -18,11 +18,23 @@ def test_a_product_over_unrolled_layers_takes_no_free_ratio():
         verify(certificate({"statement": statement, "proof": proof}))
 
 
-@pytest.mark.parametrize("assumption", ["positive", "integer", "nonzero", "rational"])
-def test_an_assumption_on_a_symbol_is_not_dropped(assumption):
+def declaring(assumption):
     free = feedforward([2, 2])
     weight = parameters(free)[0]
-    graph = substitute(free, {weight: sympy.Symbol(weight.name, **{assumption: True})})
+    return weight.name, substitute(free, {weight: sympy.Symbol(weight.name, **{assumption: True})})
+
+
+@pytest.mark.parametrize(
+    ("assumption", "condition"),
+    [("positive", "{} > 0"), ("integer", "integer({})"), ("nonzero", "{} != 0")],
+)
+def test_an_assumption_on_a_symbol_is_part_of_the_statement(assumption, condition):
+    name, graph = declaring(assumption)
+    assert AtMost("bound", graph, pieces=5).statement().given == condition.format(name)
+
+
+def test_an_assumption_that_no_condition_can_say_is_refused():
+    name, graph = declaring("rational")
     for ask in (lambda: AtMost("bound", graph, pieces=5), lambda: search(graph, 7)):
-        with pytest.raises(InputError, match=f"{weight.name} is declared {assumption}"):
+        with pytest.raises(InputError, match=f"{name} is declared rational"):
             ask()

@@ -104,7 +104,7 @@ def test_an_inclusion_refutes_no_other_separation(change):
             ["stacking a block", "a chain may be a letter", "More time could help"],
         ),
         (
-            AtMost("it", "feedforward:2,layers=k", "5 * 2**k", timeout=0.01),
+            AtMost("it", "residual:2,layers=k", "5 * 2**k", timeout=0.01),
             ["give at most $3^{k}$, which says less than the claim at $k = 4$", "first open"],
         ),
         (

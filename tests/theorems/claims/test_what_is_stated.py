@@ -64,5 +64,5 @@ def test_a_search_ends_by_the_audit_s_deadline_with_the_sizes_checked():
 def test_a_verdict_rests_on_the_lemmas_that_its_proof_cites_and_no_others():
     two, other = AtMost("two", "feedforward:2,2", 7), AtMost("other", "feedforward:5", 6)
     lemmas = {claim.id: judge(claim, {}).certificate for claim in (two, other)}
-    claim = AtMost("c", "feedforward:2,layers=k", "3 * 7**(k/2)", rests_on=(two, other))
+    claim = AtMost("c", "feedforward:w,2,2", "7 * (w + 1)", rests_on=(two, other))
     assert judge(claim, lemmas).rests_on == ["two"]
