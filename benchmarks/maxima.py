@@ -8,8 +8,10 @@ Each row but the baseline's is a fresh command, with start-up and verification i
 import argparse
 import importlib
 import json
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -18,7 +20,6 @@ from textbook import textbook
 from checks.verifier import verify
 from graphs.architecture import Architecture
 from theorems.maxima.answers import search
-from theorems.provers.annealing.find import find_witness
 from theorems.provers.solver import solve
 
 # Architectures with the time that each may take.
@@ -35,6 +36,8 @@ CLOSED = {
     "linked:3,4": 60,
     "dense:2,2": 60,
     "residual:2,2": 60,
+    "linked:4,3,1": 120,
+    "feedforward:5,layers=10": 60,
 }
 # Architectures with the pieces that a first prototype of the search reached.
 OPEN = {
@@ -52,7 +55,11 @@ def timed(function, *arguments, **options):
 
 def depthsep(*arguments):
     command = [Path(sys.executable).with_name("depthsep"), *map(str, arguments), "--json"]
-    run, seconds = timed(subprocess.run, command, capture_output=True, text=True)
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"DEPTHSEP_SUFFIXES": empty}
+        run, seconds = timed(
+            subprocess.run, command, capture_output=True, text=True, env=environment
+        )
     if not run.stdout:
         sys.exit(run.stderr)
     return json.loads(run.stdout), seconds
@@ -99,7 +106,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parts = parser.parse_args().parts or PARTS
-    # Fill numba's cache, as any earlier search would have.
-    find_witness(Architecture.parse("feedforward:2,2,2").network(), 19, seconds=60)
+    depthsep("max", "linked:3,3,1", "--timeout", 600)  # fills numba's cache
     for part in parts:
         PARTS[part]()

@@ -12,7 +12,7 @@ import subprocess
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from importlib.metadata import files
@@ -176,10 +176,3 @@ def roundings(values: Mapping[Key, mpq]) -> Iterator[dict[Key, mpq]]:
     exact = {key: Fraction(int(v.numerator), int(v.denominator)) for key, v in values.items()}
     for limit in (1, 2, 4, *(10**digits for digits in (*range(1, 13), 16, 20, 25, DIGITS))):
         yield {key: mpq(value.limit_denominator(limit)) for key, value in exact.items()}
-
-
-def short_rationals(
-    values: Mapping[Key, mpq], accept: Callable[[dict[Key, mpq]], bool]
-) -> dict[Key, mpq] | None:
-    """The shortest rounding of a model, which may be irrational, that an exact test accepts."""
-    return next(filter(accept, roundings(values)), None)

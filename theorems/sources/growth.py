@@ -66,6 +66,8 @@ CLAIMS: list[Claim] = [
         "13 / 10 * (1281 / 500)**k",
         text=r"$k$ feedforward layers of width 2 have at most $1.3 \cdot 2.562^k$ pieces. The base "
         r"is $(1 + \sqrt{17})/2$, rounded up.",
+        title="Feedforward growth, from above, by convex curves",
+        origin="ours",
     ),
     Attains(
         "growth.plain-lower",

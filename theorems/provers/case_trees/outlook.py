@@ -11,7 +11,7 @@ from theorems.provers.case_trees.counting import Counter, Size
 from theorems.provers.case_trees.lookahead import MAX_NODES, MAX_WEIGHTS, Lookahead, inner_weights
 from theorems.provers.case_trees.orders import Integers
 
-MOST_PRICES = 2
+MOST_PRICES = 4
 CHEAPEST = 30  # patterns that take as long as any lookahead does to set up
 
 lookahead_of = lru_cache(maxsize=32)(Lookahead)
@@ -50,44 +50,52 @@ def horizon_of(counter: Counter, stage: list[int]) -> Horizon | None:
 
 @dataclass
 class Outlook:
-    """A lookahead for the cases below one, to the end of its stage. It notes what it has used."""
+    """A lookahead for the cases below one, to the end of its stage. It notes what has been of use."""
 
     counter: Counter
     first: int
     horizon: Horizon
     crossings: int
     prices: list[int] = field(default_factory=list)
-    used: set[int] = field(default_factory=set)
+    closed: dict[int, int] = field(default_factory=dict)  # how many worlds, by price
 
     def __post_init__(self) -> None:
         position, rate, _ = self.horizon
         self._lookahead = lookahead_of(self.counter.shape, self.first, position, rate.halves)
 
     def start(self, case: Case) -> Integers:
-        """Choose the prices that do best in this case. Returns the worlds that they leave."""
+        """Choose the price that does best in this case. Returns the worlds that they leave."""
         worlds, rows = self._lookahead.worlds, self._lookahead.rows(case.cells)
         excess = {
             price: self._excess(case, worlds, rows, price).clip(0).sum()
             for price in range(self.counter.factors[self.first].halves, -1, -1)
         }
-        self.prices = sorted(excess, key=excess.__getitem__)[:MOST_PRICES]
+        self.prices = [min(excess, key=excess.__getitem__)]
         return self.narrowed(case, worlds)
 
     def narrowed(self, case: Case, worlds: Integers) -> Integers:
-        """Those of the worlds in which a walk exceeds the bound."""
-        rows = self._lookahead.rows(case.cells)
-        for price in self.prices:
+        """Those of the worlds in which a walk exceeds the bound.
+
+        The excess is convex in the price. So only the prices next to those in use are tried as
+        well, and one is taken on if it closes the case.
+        """
+        rows, switches = self._lookahead.rows(case.cells), self._switches(case)
+        for price in self.prices if switches else self.prices[:1]:
             left = worlds[self._excess(case, worlds, rows, price) > 0]
-            if len(left) < len(worlds):
-                self.used.add(price)
-            worlds = left
-            if not len(worlds) or not self._switches(case):
-                break
+            self.closed[price] = self.closed.get(price, 0) + len(worlds) - len(left)
+            if not len(worlds := left):
+                return worlds
+        nearby = min(self.prices) - 1, max(self.prices) + 1
+        for price in nearby if switches and len(self.prices) < MOST_PRICES else ():
+            if price >= 0 and self._excess(case, worlds, rows, price).max() <= 0:
+                self.prices.append(price)
+                self.closed[price] = len(worlds)
+                return worlds[:0]
         return worlds
 
     def written(self) -> dict[str, object]:
-        """The keys of the node where it started."""
-        prices = [price for price in self.prices if price in self.used]
+        """The keys of the node where it started. The price that closed the most comes first."""
+        prices = sorted(filter(self.closed.get, self.prices), key=lambda p: -self.closed[p])
         return {"horizon": self.horizon.position, "prices": prices} if prices else {}
 
     def _switches(self, case: Case) -> int:

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from finding import find_crossings, find_witness
 from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,7 +17,6 @@ from graphs.network import Free, Network, Node
 from theorems.provers.annealing import annealer, walk
 from theorems.provers.annealing.blocks import as_block, cut, cut_positions
 from theorems.provers.annealing.exact import composed, count_crossings, recounted
-from theorems.provers.annealing.find import find_crossings, find_witness
 from theorems.provers.annealing.scaling import Scaling
 from theorems.provers.annealing.search import WitnessSearch
 

@@ -4,7 +4,7 @@ import pytest
 from gmpy2 import mpq
 
 from theorems.provers import solver
-from theorems.provers.solver import Session, short_rationals, solve, solve_polynomial
+from theorems.provers.solver import Session, roundings, solve, solve_polynomial
 
 REALS = "(declare-const a Real)(declare-const |b c| Real)"
 # Three cubes that sum to 33: the least solution has 16 digits.
@@ -17,9 +17,9 @@ HARD = (
 def test_an_irrational_model_becomes_the_shortest_fraction_that_will_do():
     script = f"{REALS}(assert (and (= (* a a) 2) (< a 0) (= (* 7 |b c|) 3)))"
     answer, _ = solve_polynomial(script, 60, ["a", "|b c|"])
-    rounded = short_rationals(answer.values, lambda v: abs(v["a"] ** 2 - 2) < mpq(1, 20))
+    rounded = next(v for v in roundings(answer.values) if abs(v["a"] ** 2 - 2) < mpq(1, 20))
     assert rounded == {"a": mpq(-7, 5), "|b c|": mpq(3, 7)}
-    assert short_rationals(answer.values, lambda v: v["a"] ** 2 == 2) is None
+    assert all(v["a"] ** 2 != 2 for v in roundings(answer.values))
 
 
 def test_a_session_can_be_tightened():
