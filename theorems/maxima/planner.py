@@ -16,6 +16,7 @@ from theorems.provers.case_trees.engine import Step, Task
 BRIEF_SLICE, ANNEALING_SLICE = 0.05, 0.5  # seconds
 # A tree's slices grow with its age: each cut costs work, but an old tree is seldom dropped.
 SHORTEST_SLICE, LONGEST_SLICE = 1.5, 10.0
+EARLY_SLICE = 0.5  # at first, when the witness that a tree aims at is often not the best
 
 Finish = Callable[[Any, float], None]  # Takes a job's result, and the seconds that it took.
 Plan = tuple[Job, Finish]
@@ -42,7 +43,8 @@ class Planner:
             return self._plan_annealing(bracket, item)
         # While workers would idle, short slices make subtrees for them.
         longest = SHORTEST_SLICE if len(item.waiting()) < idle else LONGEST_SLICE
-        seconds = BRIEF_SLICE if self.brief else min(max(SHORTEST_SLICE, item.spent), longest)
+        shortest = min(EARLY_SLICE, SHORTEST_SLICE) if self.in_process else SHORTEST_SLICE
+        seconds = BRIEF_SLICE if self.brief else min(max(shortest, item.spent), longest)
         tasks, seconds = item.take(seconds, slots)
         item.spent += seconds
         patience = 0.0 if self.in_process else seconds_left
@@ -61,9 +63,8 @@ class Planner:
         finder = run.finder or (bracket.problem.network, self.agenda.wanted(bracket), run.seed)
         offers, run.offers = ([], run.offers) if self.brief else (run.offers, [])
         run.running = True
-        seconds = BRIEF_SLICE if self.brief else min(max(run.stale, BRIEF_SLICE), ANNEALING_SLICE)
-        if not self.in_process:
-            seconds = ANNEALING_SLICE
+        seconds = EARLY_SLICE / 2 if self.in_process else ANNEALING_SLICE
+        seconds = BRIEF_SLICE if self.brief else seconds
         job = partial(anneal_for, finder, offers, seconds, not self.in_process)
         return job, partial(self._finish_annealing, bracket, run)
 

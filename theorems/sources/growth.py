@@ -99,6 +99,16 @@ CLAIMS: list[Claim] = [
         title="Linked growth, from above",
         origin="ours",
     ),
+    AtMost(
+        "growth.linked-sharp",
+        "linked:2,layers=k",
+        "11 * 3**(k - 2) + 1",
+        "k >= 2",
+        text=r"$k \ge 2$ linked layers of width 2 have at most $11 \cdot 3^{k-2} + 1$ pieces.",
+        note="The records reach this for 2 to 5 layers.",
+        title="Linked growth, from above, sharpened",
+        origin="ours",
+    ),
     Attains(
         "growth.linked-lower",
         "linked:2,layers=k",

@@ -80,7 +80,7 @@ def bends(family: Family, run: Run) -> Term:
     return run.width // run.chain * of_group(run.chain) + of_group(run.width % run.chain)
 
 
-def _live_after(family: Family, run: Run) -> Term:
+def live_after(family: Family, run: Run) -> Term:
     """Into how many live stretches a layer cuts one.
 
     On a live stretch the last layer's values move one way along one line, and outside all such
@@ -209,7 +209,7 @@ class Forms(Rule[AtMost]):
             pieces = PIECES + folded(bends(family, run)) * LIVE
             if _is_one_relu(family, run):
                 pieces = call("min", pieces, PIECES * 3 // 2 + 1)
-            return {PIECES.name: pieces, LIVE.name: LIVE * folded(_live_after(family, run))}
+            return {PIECES.name: pieces, LIVE.name: LIVE * folded(live_after(family, run))}
 
         start: dict[str, Term] = {PIECES.name: ONE, LIVE.name: ONE}
         state, known = yield from through_the_layers(family, scope, start, step, self.invariant)

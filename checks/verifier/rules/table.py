@@ -7,6 +7,7 @@ from checks.verifier.rules.arithmetic import ByArithmetic
 from checks.verifier.rules.case_tree.rule import CaseTree
 from checks.verifier.rules.cells import Cells
 from checks.verifier.rules.chain import Chain
+from checks.verifier.rules.clamps import Clamps
 from checks.verifier.rules.conflict import Conflict
 from checks.verifier.rules.curves import Curves
 from checks.verifier.rules.distance import Distance
@@ -41,6 +42,7 @@ _RULES: list[type[Rule[Any]]] = [
     # Upper and lower bounds on counts.
     Forms,
     Curves,
+    Clamps,
     CaseTree,
     Signs,
     Stack,

@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import product
 
 import pytest
@@ -38,7 +39,9 @@ def test_each_file_states_something_else():
 
 
 def test_the_table_in_the_manual_is_current(depthsep):
-    assert PAGE.read_text().endswith(depthsep("records", "--inputs", 1, "--markdown").out)
+    rows = re.findall(r"^\| `(\S+)` \|", PAGE.read_text(), re.MULTILINE)
+    assert len(rows) > 20
+    assert PAGE.read_text().endswith(depthsep("records", "--markdown", *rows).out)
 
 
 def test_rows_are_written_as_certificates(depthsep, tmp_path):

@@ -105,7 +105,7 @@ def one_crossing_more(block):
 
 
 def test_a_short_run_gives_the_best_cheap_bound(depthsep):
-    for text, upper in ("feedforward:2,layers=5", 123), ("linked:2,layers=6", 1093):
+    for text, upper in ("feedforward:2,layers=5", 123), ("linked:2,layers=6", 892):
         assert depthsep("max", text, "--timeout", 0.01, "--json").json["upper"] <= upper
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from gmpy2 import mpq
 
 from graphs.network import Free, Network
+from theorems.provers.bounds import piece_bound
 from theorems.provers.case_trees.cases import Case, OutOfTime
 from theorems.provers.case_trees.counting import Size
 from theorems.provers.case_trees.explore import Explorer, Tree
@@ -23,6 +24,7 @@ ROOT: Task = ""
 MAX_NODES = 62  # so that a set of nodes fits in a machine word; with more, every task stays open
 COMPILING_SECONDS = 20  # A search with less time left does not wait for the compiler.
 MAX_PREFIXES = 8
+LEMMA_SECONDS = COMPILING_SECONDS - 1  # ample for a few neurons, which are not worth compiling for
 
 
 class Goal(NamedTuple):
@@ -138,3 +140,12 @@ def prove_at_most(network: Network, pieces: int, seconds: float) -> Outcome:
         proofs[task] = step.proof
         waiting += [task] if step.proof is None else step.tasks
     return Outcome(assemble(goal, proofs), None)
+
+
+def least_bound(network: Network) -> tuple[int, Json]:
+    """The most pieces of a network of a few neurons, with the proof that it has no more."""
+    pieces = piece_bound(network)
+    proof: Json = {"rule": "forms"}
+    while better := prove_at_most(network, pieces - 1, LEMMA_SECONDS).proof:
+        pieces, proof = pieces - 1, better
+    return pieces, proof

@@ -50,7 +50,7 @@ def horizon_of(counter: Counter, stage: list[int]) -> Horizon | None:
 
 @dataclass
 class Outlook:
-    """A lookahead for the cases below one, to the end of its stage. It notes what has been of use."""
+    """A lookahead for the cases below one, to the end of its stage. It notes what was of use."""
 
     counter: Counter
     first: int

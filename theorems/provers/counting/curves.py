@@ -16,7 +16,7 @@ from graphs.architecture import Architecture
 from theorems.language.proofs import Proof, Recorded, Theorem
 from theorems.language.statements import Count
 from theorems.language.terms import ONE, Condition, Number, Term, letters_named, term
-from theorems.provers.case_trees.engine import prove_at_most
+from theorems.provers.case_trees.engine import least_bound
 from theorems.provers.counting.goals import Bound
 from theorems.provers.counting.ranges import Range
 
@@ -48,10 +48,9 @@ class _Counts(NamedTuple):
 @cache
 def _lemma() -> Theorem[Count]:
     """The least bound on the two layers that a case tree shows."""
-    architecture, pieces = Architecture("feedforward", (NARROW, AFTER)), 1
-    while (proof := prove_at_most(architecture.network(), pieces * AFTER, 600).proof) is None:
-        pieces += 1
-    return Theorem(Count.of("at-most", architecture, pieces * AFTER), Recorded(proof))
+    architecture = Architecture("feedforward", (NARROW, AFTER))
+    pieces, proof = least_bound(architecture.network())
+    return Theorem(Count.of("at-most", architecture, pieces), Recorded(proof))
 
 
 def _repeated(start: _Counts, limit: int, repeats: Term) -> tuple[Term, Condition]:

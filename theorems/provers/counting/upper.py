@@ -14,6 +14,7 @@ from theorems.language.statements import Count
 from theorems.language.terms import ONE, ZERO, Number, Term, call, letters_named, product
 from theorems.language.values import folded, latex
 from theorems.provers.case_trees.table import case_table
+from theorems.provers.counting.clamps import Clamps, clamped
 from theorems.provers.counting.curves import by_curves
 from theorems.provers.counting.goals import Argument, Bound, Goal, counted_by
 from theorems.provers.counting.ranges import Range
@@ -25,6 +26,7 @@ from theorems.provers.counting.stacks import (
     repeated_blocks,
 )
 
+PAIR = Number(2)
 J, WIDTH = letters_named("j width")
 DONE, PIECES, LIVE = letters_named("_j _pieces _live")  # as the verifier's induction calls them
 
@@ -130,6 +132,31 @@ def by_live_stretches(scope: Range) -> Bound | None:
     return Bound(Theorem(stated, Forms(sharp=True, invariant=invariant)), words)
 
 
+def by_clamps(scope: Range) -> Bound | None:
+    """Where the last two layers are linked pairs, each live stretch before them adds few kinks."""
+    family = scope.family
+    if (family.kind, family.activation, family.inputs) != ("linked", "relu", ONE):
+        return None
+    last = [-1] if family.tail else [-2, -1]
+    if varies(*family.sizes) or (not family.tail and len(family.widths) < 2):
+        return None
+    if any((family.widths[place], family.group(place)) != (PAIR, PAIR) for place in last):
+        return None
+    if family.tail and min(scope.values_of(family.repeats), default=0) < 2:
+        return None
+    live = product(_live_parts(family, at) for at in range(len(family.widths) - len(last)))
+    if family.tail:
+        live *= _live_parts(family, -1) ** (family.repeats - 2)
+    lemma = clamped(Architecture("linked", (PAIR.value, PAIR.value)))
+    kinks = lemma.statement.number - 1
+    words = (
+        "Only a piece that is not constant can split, and a pair turns one into at most 3 such. "
+        f"The last two layers give each at most {kinks} kinks, those at its ends included."
+    )
+    stated = scope.statement("at-most", folded(live * kinks + 1))
+    return Bound(Theorem(stated, Clamps(lemma)), words)
+
+
 def bounds(scope: Range) -> Iterator[Bound]:
     """The bounds that need no search, the plainest first."""
     yield by_forms(scope)
@@ -137,6 +164,8 @@ def bounds(scope: Range) -> Iterator[Bound]:
         yield sharp
     if curved := by_curves(scope):
         yield curved
+    if clamped_bound := by_clamps(scope):
+        yield clamped_bound
 
 
 def derived(scope: Range) -> Theorem[Count]:

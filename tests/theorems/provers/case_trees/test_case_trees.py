@@ -16,7 +16,9 @@ from graphs.errors import InputError
 from graphs.functions.evaluate import output_function
 from graphs.network import Free, Network, Node
 from theorems import search
+from theorems.provers.case_trees import suffixes
 from theorems.provers.case_trees.engine import ROOT, Goal, assemble, prove_at_most, work
+from theorems.provers.case_trees.loops import Loops
 from theorems.provers.case_trees.table import case_table
 from theorems.records.table import stored
 
@@ -31,6 +33,8 @@ MAXIMA = {
     "linked:2,2,2,2": 100,
     "linked:4,4": 43,
     "linked:3,3,chain=3": 43,
+    "linked:3,3,1": 31,
+    "linked:3,1,1,2": 18,
     "dense:2,2": 13,
     "residual:1,layers=3": 8,
 }
@@ -81,6 +85,41 @@ def test_a_false_bound_gives_a_network_past_it(text):
     outcome = prove_at_most(network(text), MAXIMA[text] - 1, 300)
     assert outcome.proof is None
     assert output_function(outcome.network).pieces == MAXIMA[text]
+
+
+def test_walks_close_what_counting_and_orders_leave():
+    forged = proof("linked:3,3,1")
+    walking = [node for node in nodes(forged["tree"]) if "horizon" in node]
+    assert walking
+    for node in walking:
+        del node["horizon"]
+    refused("linked:3,3,1", 31, forged, "is missing")
+
+
+def test_hints_make_a_tree_quicker_to_check_and_show_nothing_themselves():
+    Loops(may_compile=True).compile()
+    plain = prove_at_most(network("feedforward:2,3,2"), 25, 300).proof
+    assert [node.pop("points") for node in nodes(plain["tree"]) if "points" in node]
+    verify(at_most("feedforward:2,3,2", 25, plain))
+    refused("feedforward:2,2", 6, {"rule": "case-tree", "tree": {"points": []}})
+
+
+@pytest.mark.parametrize("remembered", [None, "2t", "999t", "no size"])
+def test_a_remembered_size_is_only_a_hint(tmp_path, monkeypatch, remembered):
+    def attempts():
+        suffixes.shape_of.cache_clear()
+        tried.clear()
+        verify(at_most(text, 16, prove_at_most(network(text), 16, 300).proof))
+        return len(tried)
+
+    text, tried, prove = "linked:1,2,2,1", [], suffixes._prove
+    monkeypatch.setenv("DEPTHSEP_SUFFIXES", str(tmp_path))
+    monkeypatch.setattr(suffixes, "_prove", lambda *given: tried.append(given) or prove(*given))
+    first = attempts()
+    (kept,) = tmp_path.iterdir()
+    if remembered:
+        kept.write_text(remembered)
+    assert attempts() >= first if remembered else attempts() < first
 
 
 def test_two_layers_of_two_need_no_solver():

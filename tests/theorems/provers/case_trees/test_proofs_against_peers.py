@@ -4,14 +4,19 @@ import runpy
 from random import Random
 
 import pytest
+from case_walks import graph_of
 from gmpy2 import mpq
 from places import ROOT
 from random_architectures import architecture, at_most, generic_value
 
 from checks.verifier import Invalid, verify
+from checks.verifier.rules.case_tree import cases as checker
 from graphs.assign import assign
 from graphs.functions.evaluate import output_function
+from theorems.provers.case_trees.cases import Case
 from theorems.provers.case_trees.engine import prove_at_most
+from theorems.provers.case_trees.loops import Loops
+from theorems.provers.case_trees.shape import Shape
 
 textbook = runpy.run_path(ROOT / "benchmarks" / "textbook.py")["textbook"]
 
@@ -50,3 +55,30 @@ def test_the_textbook_encoding_agrees_wherever_it_answers():
         assert exceeded != "sat"
         answers += [reached, exceeded]
     assert {"sat", "unsat"} <= set(answers)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_prover_and_the_checker_list_the_same_cases(seed, monkeypatch):
+    """They share no code. Odd seeds run the prover's loops as plain Python."""
+    random, loops = Random(seed), Loops(may_compile=True)
+    loops.compile()
+    if seed % 2:
+        monkeypatch.setattr(Loops, "form_of", lambda _self, loop, _effort=0: loop)
+    network = architecture(random, 4)
+    ours, theirs = Case.root(Shape(network), loops), checker.Case.root(graph_of(network))
+    while ours.relu < ours.shape.size:
+        listed = ours.children(ours.query(ours.allowed(ours.switch_gains()), -1))
+        moves = [
+            [
+                checker.Move(*move, 0)
+                for move in checker.possible_letters(theirs.graph, theirs.relu, *pair)
+            ]
+            for pair in theirs.neighbours()
+        ]
+        checked = dict(theirs.split(moves, -1, range(99)))
+        cases = {child.pattern: ours.below(child) for child in listed}
+        assert cases.keys() == checked.keys()
+        some = random.sample(sorted(cases), min(len(cases), 12))
+        assert [cases[p].is_refuted for p in some] == [not checked[p].worlds for p in some]
+        pattern = next(p for p in [*some, *cases] if not cases[p].is_refuted)
+        ours, theirs = cases[pattern], checked[pattern]
