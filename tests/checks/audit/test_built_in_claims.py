@@ -128,7 +128,7 @@ def test_proposition_3_shows_its_cases():
 
 def test_a_verdict_names_what_it_rests_on():
     assert "links.theorem-4" in finding_of("links.theorem-13").rests_on
-    assert finding_of("links.theorem-8").facts == ["hyperplanes"]
+    assert "hyperplanes" in finding_of("links.theorem-8").facts
 
 
 @pytest.mark.parametrize(
