@@ -1,6 +1,5 @@
 """``depthsep lean``."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +32,7 @@ def command(
     from checks.lean.checking import check_in_lean
     from checks.lean.results import OUTCOMES
     from checks.lean.running import has_lean
+    from theorems.pool import worker_count
 
     if not 0 < timeout <= 1e6:
         raise InputError("--timeout must be above 0, and at most a million seconds")
@@ -44,9 +44,7 @@ def command(
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
     tell = partial(typer.echo, err=True)
-    results = check_in_lean(
-        certificates, out, seconds=timeout, jobs=jobs or os.cpu_count() or 1, tell=tell
-    )
+    results = check_in_lean(certificates, out, seconds=timeout, jobs=worker_count(jobs), tell=tell)
     lists: dict[str, list[str]] = {
         name: [each.path for each in results if each.outcome == name] for name in OUTCOMES
     }

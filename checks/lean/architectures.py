@@ -31,6 +31,9 @@ def repeated(count: Expr, each: Expr) -> Expr:
 
 
 def joined(first: Expr, second: Expr) -> Expr:
+    """Both lists of layers. Lean sees by itself that two lists that are written out make one."""
+    if first.op == "[]" and (second.op == "[]" or not first.args):
+        return e.listed(*first.args, *second.args) if second.op == "[]" else second
     return Expr("++", (first, second), "other")
 
 
@@ -71,8 +74,11 @@ def shape(layers: Expr) -> Shape:
         case "[]", (only,):
             width, chain = only.args
             return Shape(e.number(1, NAT), width, chain, f"(Shape.one {width} {chain})")
-        case "[]", (first, *rest):
-            return shape(joined(e.listed(first), e.listed(*rest)))
+        case "[]", several:
+            half = len(several) // 2
+            return shape(
+                Expr("++", (e.listed(*several[:half]), e.listed(*several[half:])), "other")
+            )
         case "layers", (count, function):
             width, chain = function.args[0].args
             proof = f"(Shape.layers {count} {e.of_layer(width)} {e.of_layer(chain)})"

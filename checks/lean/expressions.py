@@ -121,6 +121,8 @@ class Expr:
                 return f"fun {'i' if INDEX in inside(body) else '_'} => " + (
                     str(body) if body.sort == FIELD else body.text
                 ), 0
+            case "set", (body,):
+                return f"fun x : K => {body.text}", 0
             case "∀" | "∃", (body,):
                 return f"{self.op} {self.name}, {body.text}", 0
             case "binding", (body,):

@@ -45,7 +45,8 @@ class Shown(NamedTuple):
 class Scope:
     """``facts`` are known. Each of ``layered`` speaks of ``INDEX``, and its proof takes an index.
 
-    ``lemma`` gives the term that cites a theorem of the certificate.
+    ``lemma`` gives the term that cites a theorem of the certificate. A scope is ``exact`` if it
+    knows all that the certificate relies on, so that a false side condition is the certificate's.
     """
 
     book: Book
@@ -53,6 +54,7 @@ class Scope:
     letters: Letters
     facts: tuple[Hint, ...] = ()
     layered: tuple[Hint, ...] = ()
+    exact: bool = True
 
     def entering(self, claim: Stated) -> tuple[str, Scope]:
         """The ``fun`` that takes a statement's letters and hypotheses, and the scope under it."""
@@ -66,6 +68,9 @@ class Scope:
             names.append(scope.fresh())
             scope = scope.in_each_layer((claim.repeats > INDEX).implies(each), names[-1])
         return f"fun {' '.join(names)} => " if names else "", scope
+
+    def inexact(self) -> Scope:
+        return replace(self, exact=False)
 
     def fresh(self) -> str:
         """A name for the next hypothesis."""
@@ -89,12 +94,7 @@ class Scope:
         except Unsupported:
             if not steps:
                 raise
-        scope = self
-        for step, *_ in steps:
-            with suppress(Unsupported, Invalid):
-                says = self.letters.condition(step)
-                scope = scope.knowing(says, scope._show(says, refute=False))
-        return scope._show(goal)
+        return self.in_steps(steps)._show(goal)
 
     def in_steps(self, steps: Steps) -> Scope:
         """The scope that also knows each step that can be shown, from its own reasons if any."""
@@ -102,9 +102,9 @@ class Scope:
         for step, *reasons in steps:
             with suppress(Unsupported, Invalid):
                 says, given = self.letters.condition(step), map(self.letters.condition, reasons)
-                facts = tuple(Hint(each, scope._show(each, refute=False)) for each in given)
+                facts = tuple(Hint(each, scope.inexact()._show(each)) for each in given)
                 own = replace(scope, facts=facts) if reasons else scope
-                scope = scope.knowing(says, own._show(says, refute=False))
+                scope = scope.knowing(says, own.inexact()._show(says))
         return scope
 
     def for_all(self, says: Expr) -> list[str]:
@@ -125,11 +125,11 @@ class Scope:
     def holds(self, goal: Expr) -> bool:
         """Whether ``show`` finds a proof."""
         try:
-            return bool(self._show(goal, refute=False))
+            return bool(self.inexact()._show(goal))
         except Unsupported:
             return False
 
-    def _show(self, goal: Expr, *, refute: bool = True) -> str:
+    def _show(self, goal: Expr) -> str:
         facts = [*self.facts, *self._about_opaque(goal)]
         for fact in facts:
             if fact.says == goal:
@@ -140,16 +140,16 @@ class Scope:
         if value(goal) == 1 and all(part.sort != FIELD for part in parts):
             return "(by decide +kernel)"
         if goal.op == "∧":
-            return f"(And.intro {' '.join(self._show(each, refute=refute) for each in goal.args)})"
+            return f"(And.intro {' '.join(self._show(each) for each in goal.args)})"
         for fact in self.facts if any(part.op == "^" for part in parts) else ():
             if fact.says.op == "∨":  # what is known of an exponent must not be under a choice
-                return self._by_cases(fact, goal, refute)
+                return self._by_cases(fact, goal)
         everything = [goal, *(fact.says for fact in facts)]
         opaque = [p for each in everything for p in e.inside(each, _OPAQUE) if p.op in _OPAQUE]
         plain = {p: e.variable(f"value{n}", p.sort) for n, p in enumerate(dict.fromkeys(opaque), 1)}
         wanted, *known = (e.replaced(each, plain) for each in everything)
         found = search(wanted, tuple(known))
-        if found is None and not (refute and is_refuted(wanted, known)):
+        if found is None and not (self.exact and is_refuted(wanted, known)):
             raise Unsupported(f"arithmetic that shows {goal.text}")
         used, tactics = found or (range(len(known)), ["linear"])
         says = e.implication(*(known[place] for place in used), wanted)
@@ -164,12 +164,12 @@ class Scope:
         arguments = [str(original.get(name, name)) for name in names]
         return f"({' '.join([lemma, *arguments, *(facts[place].proof for place in used)])})"
 
-    def _by_cases(self, either: Hint, goal: Expr, refute: bool) -> str:
+    def _by_cases(self, either: Hint, goal: Expr) -> str:
         name, proofs = self.fresh(), []
         for case in either.says.args:
             facts = (Hint(e.TRUE, "trivial") if fact == either else fact for fact in self.facts)
             scope = replace(self, facts=tuple(facts)).knowing(case, name)
-            proofs.append(f"(fun {name} => {scope._show(goal, refute=refute)})")
+            proofs.append(f"(fun {name} => {scope._show(goal)})")
         return f"(Or.elim {either.proof} {' '.join(proofs)})"
 
     def _about_opaque(self, goal: Expr) -> Iterator[Hint]:

@@ -12,6 +12,7 @@ from checks.lean.expressions import FIELD, INDEX, NAT, Expr, Unsupported
 from checks.lean.formulas import Letters, has_value
 from checks.verifier.errors import require
 from checks.verifier.exact.network import Net, inputs
+from checks.verifier.exact.polyline import LINE, Interval
 from checks.verifier.formulas import terms as t
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.checker import features
@@ -159,10 +160,20 @@ def _regions(claim: s.AtMost | s.Reaches, name: str, letters: Letters) -> Expr:
     family = claim.networks
     if not isinstance(family, Family) or getattr(claim, "measure", "pieces") != "pieces":
         raise Unsupported("this statement with several inputs")
+    if claim.on != LINE:
+        raise Unsupported("an interval with several inputs")
     if not claim.linear and family.activation.name != "relu":
         raise Unsupported(f"the activation regions of {family.activation.name} neurons")
     sizes = architecture(letters, family), letters.size(family.inputs), letters.term(claim.amount)
     return e.applied(f"{'Linear' * claim.linear}Regions{name}", *sizes)
+
+
+def interval(ends: Interval) -> Expr:
+    """The interval as a property of x."""
+    x, (low, high) = e.variable("x", FIELD), ends
+    sides = [] if low is None else [x >= e.number(low)]
+    sides += [] if high is None else [x <= e.number(high)]
+    return Expr("set", (e.conjunction(*sides),), "other")
 
 
 def _at_most(claim: s.AtMost, letters: Letters) -> Expr:
@@ -170,8 +181,12 @@ def _at_most(claim: s.AtMost, letters: Letters) -> Expr:
         return _regions(claim, "AtMost", letters)
     networks, amount = claim.networks, letters.term(claim.amount)
     if isinstance(networks, Budget):
+        if claim.on != LINE:
+            raise Unsupported("a budget on an interval")
         budget = letters.size(networks.layers), letters.term(networks.neurons)
         return e.applied("AtMostWithin", *budget, amount)
+    if claim.on != LINE:
+        return e.applied("AtMostOn", architecture(letters, networks), interval(claim.on), amount)
     return e.applied("AtMost", architecture(letters, networks), amount)
 
 
@@ -179,7 +194,19 @@ def _reaches(claim: s.Reaches, letters: Letters) -> Expr:
     if "inputs" in features(claim):
         return _regions(claim, "Attained", letters)
     family = architecture(letters, claim.networks)
-    return e.applied(MEASURES[claim.measure], family, letters.term(claim.amount))
+    if claim.on == LINE:
+        return e.applied(MEASURES[claim.measure], family, letters.term(claim.amount))
+    if claim.measure != "pieces":
+        raise Unsupported(f"{claim.measure} on an interval")
+    return e.applied("AttainsOn", family, interval(claim.on), letters.term(claim.amount))
+
+
+def _computes(claim: s.Computes, letters: Letters) -> Expr:
+    family = architecture(letters, claim.networks)
+    target = e.word(f"fun x : K => evaluate {nodes(claim.target)} [x]")
+    if claim.on == LINE:
+        return e.applied("Computes", family, target)
+    return e.applied("ComputesOn", family, interval(claim.on), target)
 
 
 def _builds(claim: s.Builds, letters: Letters) -> Expr:
@@ -268,8 +295,9 @@ def _arithmetic(claim: s.Arithmetic, letters: Letters) -> Expr:
 
 # For each kind of statement: its conclusion, and the features that this takes into account.
 _CONCLUSIONS: dict[type, tuple[Callable[[Any, Letters], Expr], Collection[str]]] = {
-    s.AtMost: (_at_most, FAMILIES | {"budget", "inputs", "linear"}),
-    s.Reaches: (_reaches, FAMILIES | {"measure", "inputs", "linear"}),
+    s.AtMost: (_at_most, FAMILIES | {"budget", "on", "inputs", "linear"}),
+    s.Reaches: (_reaches, FAMILIES | {"measure", "on", "inputs", "linear"}),
+    s.Computes: (_computes, FAMILIES | {"on"}),
     s.Builds: (_builds, FAMILIES),
     s.Universal: (_universal, FAMILIES | {"whole_line"}),
     s.Separation: (_separation, FAMILIES - {"varying"} | {"whole_line", "laps"}),

@@ -1,4 +1,7 @@
-"""A problem as ``grind`` sees it, with an unknown for each monomial. z3 says if it closes."""
+"""A problem as ``grind`` sees it, with an unknown for each monomial. z3 says if it closes.
+
+z3 is spoken to in SMT-LIB, which is many times quicker than building its terms one by one.
+"""
 
 from collections.abc import Collection, Iterable
 from fractions import Fraction
@@ -12,8 +15,9 @@ from checks.lean.arithmetic.hints import Hint
 from checks.lean.arithmetic.polynomials import Monomial, Polynomial, Ring, combined, quotient
 from checks.lean.expressions import FIELD, Expr
 
-EFFORT = 20_000_000  # in z3's units, so that an answer does not depend on the load
-MAX_HINTS = 4000
+EFFORT = 5_000_000  # in z3's units, so that an answer does not depend on the load
+MAX_HINTS = 3000
+_SYMBOLS = {"¬": "not", "→": "=>", "∧": "and", "∨": "or", "≤": "<=", "<": "<", "=": "="}
 
 
 class Equation(NamedTuple):
@@ -22,124 +26,153 @@ class Equation(NamedTuple):
     leading: Collection[Monomial]  # where one atom is another, either may give way
 
 
+def _numeral(value: Fraction) -> str:
+    size = str(abs(value.numerator))
+    size = size if value.denominator == 1 else f"(/ {size} {value.denominator})"
+    return f"(- {size})" if value < 0 else size
+
+
+def _solver() -> z3.Solver:
+    solver = z3.SimpleSolver()
+    solver.set("rlimit", EFFORT)
+    return solver
+
+
 class Linear:
     """Holds hints, and adds those that define their atoms and carry whole numbers to the field."""
 
     def __init__(self, denied: Expr) -> None:
         self.ring = Ring()
-        self.unknowns: dict[Monomial, z3.ArithRef] = {}
+        self.unknowns: dict[Monomial, str] = {}
         self.bounds: dict[Expr, Polynomial] = {}  # each may be known not to be negative
-        self.equations: dict[Expr, Equation] = {}
         self.gaps: list[Polynomial] = []  # between the sides of each comparison in the field
-        self._context = z3.Context()
-        self._solver = z3.SimpleSolver(ctx=self._context)
-        self._solver.set("rlimit", EFFORT)
-        self._switches: dict[Hint, z3.BoolRef] = {}
-        self._formulas: dict[tuple[Expr, bool], z3.BoolRef] = {}
+        self._equations: dict[Expr, Equation] = {}
+        self._declarations: list[str] = []
+        self._unsent: list[str] = []
+        self._hints: dict[Hint, str] = {}
+        self._noted: dict[tuple[Expr, bool], str] = {}
         self._waiting: list[Hint] = []
         self._atoms_defined = 0
-        self._solver.add(self._formula(~denied, True))
+        self._multiplied: set[tuple[Expr, Monomial]] = set()
+        self._solver = _solver()
+        self._denial = f"(assert {self._formula(~denied, True)})"
+        self._unsent.append(self._denial)
 
-    def add(self, new: Iterable[Hint], *, alone: bool = False) -> bool:
-        """Add hints and, unless ``alone``, all that they call for. Tell whether any was new."""
-        before, queue = len(self._switches), list(new)
-        while len(self._switches) < MAX_HINTS:
-            for hint in queue:
-                if hint not in self._switches:
-                    switch = self._switches[hint] = z3.Bool(len(self._switches), self._context)
-                    self._solver.add(z3.Implies(switch, self._formula(hint.says, True)))
-            if alone:
-                break
-            atoms, self._atoms_defined = (
-                self.ring.atoms[self._atoms_defined :],
-                len(self.ring.atoms),
-            )
-            whole = (atom.args[0] if atom.op == "cast" else atom for atom in atoms)
-            queue, self._waiting = [*self._waiting, *(h for a in whole for h in hints.about(a))], []
-            if not queue and not atoms:
-                break
-        return len(self._switches) > before
+    def state(self, new: Iterable[Hint], *, prune: bool = False) -> None:
+        """Add these hints alone. To ``prune`` is to leave out the cases that cannot occur."""
+        for hint in new:
+            if hint not in self._hints and len(self._hints) < MAX_HINTS:
+                text = self._formula(self._possible(hint.says) if prune else hint.says, True)
+                self._hints[hint] = text
+                self._unsent.append(f"(assert {text})")
+
+    def add(self, new: Iterable[Hint], *, prune: bool = False) -> bool:
+        """Add hints, and all that they call for. Tell whether any was new."""
+        before = len(self._hints)
+        self.state(new, prune=prune)
+        while self._waiting or self._atoms_defined < len(self.ring.atoms):
+            waiting, self._waiting = self._waiting, []
+            self.state(waiting)
+            for atom in self.ring.atoms[self._atoms_defined :]:
+                self._atoms_defined += 1
+                self.state(hints.about(atom.args[0] if atom.op == "cast" else atom), prune=True)
+        return len(self._hints) > before
+
+    def _possible(self, says: Expr) -> Expr:
+        if says.op == "∧":
+            return e.conjunction(*map(self._possible, says.args))
+        if says.op != "→":
+            return says
+        given, follows = says.args
+        return e.TRUE if self.closes(given) else given.implies(self._possible(follows))
 
     def multiply_equations(self) -> None:
         """Use each equation inside each monomial that its leading one divides."""
-        done: set[Monomial] = set()
-        while len(self._switches) < MAX_HINTS and (
-            fresh := [m for m in self.unknowns if len(m) > 1 and m not in done]
-        ):
-            done.update(fresh)
-            self.add(
-                [
-                    hints.scaled(self.ring.expression({rest: Fraction(1)}), left, right)
-                    for left, right, leading in self.equations.values()
-                    for monomial in fresh
-                    if self.ring.atoms[monomial[0]].sort == FIELD
-                    for lead in leading
-                    if (rest := quotient(monomial, lead))
-                ]
-            )
+        atoms = self.ring.atoms
+        while True:
+            monomials = [m for m in self.unknowns if len(m) > 1 and atoms[m[0]].sort == FIELD]
+            pairs = [(q, m) for q in self._equations for m in monomials]
+            fresh = [pair for pair in pairs if pair not in self._multiplied]
+            self._multiplied.update(fresh)
+            multiples = [
+                hints.scaled(self.ring.expression({rest: Fraction(1)}), *self._equations[q][:2])
+                for q, monomial in fresh
+                for lead in self._equations[q].leading
+                if lead[0] in monomial and (rest := quotient(monomial, lead))
+            ]
+            if not self.add(multiples):
+                return
 
-    def closes(self, *also: Expr) -> bool:
-        """Whether the hints, with these propositions, contradict the denial."""
-        extra = [self._formula(each, None) for each in also]
-        self._answer = self._solver.check(*self._switches.values(), *extra)
+    def closes(self, also: Expr = e.TRUE) -> bool:
+        """Whether the hints, with this proposition, contradict the denial."""
+        switch = f"case{len(self._declarations)}"
+        text = self._formula(also, None)
+        self._declare(switch, "Bool")
+        self._solver.from_string(" ".join([*self._unsent, f"(assert (=> {switch} {text}))"]))
+        self._unsent.clear()
+        self._answer = self._solver.check(z3.Bool(switch))
         return bool(self._answer == z3.unsat)
 
     def needed(self) -> list[Hint]:
-        """Hints that suffice, and of which none can be left out."""
-        core = {each.get_id() for each in self._solver.unsat_core()}
-        kept = [hint for hint, switch in self._switches.items() if switch.get_id() in core]
-        for hint in reversed(kept.copy()):
-            others = [self._switches[each] for each in kept if each != hint]
-            if self._solver.check(*others) == z3.unsat:
-                kept.remove(hint)
-        return kept
+        """Once the problem closes: hints that suffice, and of which few can be left out."""
+        solver, names = _solver(), {f"hint{n}": hint for n, hint in enumerate(self._hints)}
+        tracked = (f"(assert (! {self._hints[hint]} :named {n}))" for n, hint in names.items())
+        solver.set("unsat_core", True, "core.minimize", True)
+        solver.from_string(" ".join([*self._declarations, self._denial, *tracked]))
+        if solver.check() != z3.unsat:
+            raise e.Unsupported("arithmetic with so many cases")
+        core = {each.decl().name() for each in solver.unsat_core()}
+        return [hint for name, hint in names.items() if name in core]
 
     def model(self) -> dict[Monomial, Fraction]:
         """After a problem did not close, values of the monomials of the field that show why."""
         if self._answer != z3.sat:
             return {}
         model = self._solver.model()
-        real = ((m, unknown) for m, unknown in self.unknowns.items() if unknown.is_real())
-        found = {m: model.eval(unknown, True).as_fraction() for m, unknown in real}
+        found = {
+            monomial: model.eval(z3.Real(name), True).as_fraction()
+            for monomial, name in self.unknowns.items()
+            if self.ring.atoms[monomial[0]].sort == FIELD
+        }
         return {(): Fraction(1), **found}
 
     def formula(self, of: Expr) -> z3.BoolRef:
-        return self._formula(of, None)
+        """A proposition whose monomials are known already, as a term of z3."""
+        text = f"(assert {self._formula(of, None)})"
+        used = set(text.replace(")", " ").split())
+        known = (each for each in self._declarations if each.split()[1] in used)
+        return z3.parse_smt2_string(" ".join([*known, text]))[0]
 
-    def _formula(self, of: Expr, positive: bool | None) -> z3.BoolRef:
+    def _declare(self, name: str, sort: str) -> None:
+        self._declarations.append(f"(declare-const {name} {sort})")
+        self._unsent.append(self._declarations[-1])
+
+    def _formula(self, of: Expr, positive: bool | None) -> str:
         """The proposition for z3. With a polarity, its comparisons are noted for later hints."""
-        opposite = None if positive is None else not positive
         if of.op in e.COMPARISONS:
             return self._comparison(of, positive)
-        if of.op in ("¬", "→"):
-            first = z3.Not(self._formula(of.args[0], opposite))
-            return z3.Or(first, *(self._formula(each, positive) for each in of.args[1:]))
-        if of.op in ("∧", "∨"):
-            join = z3.And if of.op == "∧" else z3.Or
-            return join(*(self._formula(each, positive) for each in of.args))
-        if of not in (e.TRUE, e.FALSE):
+        if of in (e.TRUE, e.FALSE):
+            return of.name.lower()
+        if of.op not in _SYMBOLS:
             raise e.Unsupported(f"arithmetic on {of.op}")
-        return z3.BoolVal(of == e.TRUE, self._context)
+        first = not positive if of.op in "¬→" and positive is not None else positive
+        parts = map(self._formula, of.args, (first, positive))
+        return f"({_SYMBOLS[of.op]} {' '.join(parts)})"
 
-    def _comparison(self, of: Expr, positive: bool | None) -> z3.BoolRef:
-        key = (of, bool(positive))
-        if key in self._formulas:
-            return self._formulas[key]
+    def _comparison(self, of: Expr, positive: bool | None) -> str:
+        if known := self._noted.get((of, bool(positive))):
+            return known
         a, b = of.args
         gap = combined(self.ring.polynomial(b), self.ring.polynomial(a), -1)
-        real = a.sort == FIELD
-        constant = z3.RealVal if real else z3.IntVal
-        total = constant(str(gap.get((), 0)), self._context)
-        for monomial in filter(None, gap):
-            if monomial not in self.unknowns:
-                make = z3.Real if real else z3.Int
-                self.unknowns[monomial] = make(f"m{len(self.unknowns)}", self._context)
-            total += constant(str(gap[monomial]), self._context) * self.unknowns[monomial]
-        formula = total >= 0 if of.op == "≤" else total > 0 if of.op == "<" else total == 0
+        for monomial in gap.keys() - {()} - self.unknowns.keys():
+            self.unknowns[monomial] = f"m{len(self.unknowns)}"
+            self._declare(self.unknowns[monomial], "Real" if a.sort == FIELD else "Int")
+        terms = (f"(* {_numeral(c)} {self.unknowns[m] if m else 1})" for m, c in gap.items())
+        text = f"({_SYMBOLS[of.op]} 0 (+ 0 0 {' '.join(terms)}))"
         if positive is not None:
-            self._formulas[key] = formula
+            self._noted[of, positive] = text
             self._note(of, gap, positive)
-        return formula
+        return text
 
     def _note(self, comparison: Expr, gap: Polynomial, positive: bool) -> None:
         a, b = comparison.args
@@ -157,6 +190,5 @@ class Linear:
             bound = combined({}, gap, (1 if positive else -1) / abs(gap[max(gap)]))
             self.bounds[self.ring.expression(bound)] = bound
         elif positive and not (a.op == b.op == "*" and a.args[0] == b.args[0]):
-            self.equations[comparison] = Equation(
-                a, b, [*gap] if [*map(len, gap)] == [1, 1] else [max(gap)]
-            )
+            leading = [*gap] if [*map(len, gap)] == [1, 1] else [max(gap)]
+            self._equations[comparison] = Equation(a, b, leading)

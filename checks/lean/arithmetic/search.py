@@ -47,7 +47,7 @@ def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], list[str]] |
 
 
 def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
-    problem.add(facts, alone=True)
+    problem.state(facts)
     stated = problem.gaps.copy()
     if problem.closes() or (problem.add([]) and problem.closes()):
         return True
@@ -89,12 +89,12 @@ def _relate_powers(problem: Linear, *, split: bool) -> None:
         problem.add(
             [powers.merged(p, q) for p, q in alike if exponents[p.args[1]] == exponents[q.args[1]]]
         )
-        problem.add(list(powers.split(ring, found, exponents)))
+        problem.add(list(powers.split(ring, found, exponents)), prune=True)
         found = powers.powers_in(ring)
         exponents |= {
             n: _resolved(problem, n) for n in (p.args[1] for p in found) if n not in exponents
         }
-    problem.add(list(powers.compared(found, exponents)))
+    problem.add(list(powers.compared(found, exponents)), prune=True)
 
 
 def _resolved(problem: Linear, of: Expr) -> Polynomial:

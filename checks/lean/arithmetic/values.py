@@ -6,11 +6,12 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
-from checks.lean.expressions import FIELD, NAT, Expr, variables
+from checks.lean.expressions import COMPARISONS, FIELD, NAT, Expr, variables
 from checks.verifier import Invalid
 from checks.verifier.formulas.values import OPERATIONS
 
-TRIALS = 3000
+TRIALS = 600
+CLOSE = Fraction(10**9 - 1, 10**9)  # roots are rounded, so closer sides are not compared
 
 _OF_NUMBERS: dict[str, Callable[..., Fraction | int]] = {
     **{op: OPERATIONS[op] for op in ("+", "*", "-", "/", "%", "min", "max", "abs", "relu")},
@@ -36,6 +37,10 @@ def value(of: Expr, point: Mapping[Expr, Fraction] | None = None) -> Fraction | 
     parts = [value(part, point) for part in of.args]
     if None in parts:
         return None
+    if of.op in COMPARISONS and "root " in of.text:
+        small, large = sorted(abs(part or 0) for part in parts)
+        if small >= large * CLOSE:
+            return None
     try:
         found = Fraction(_OF_NUMBERS[of.op](*parts))
     except (ArithmeticError, TypeError, Invalid):
@@ -48,7 +53,7 @@ def is_refuted(goal: Expr, known: Sequence[Expr]) -> bool:
     """Whether, at some small values, all that is known holds and the goal does not."""
     names, dice = variables(goal, *known), random.Random(0)
     for trial in range(TRIALS if names else 1):
-        reach = 2 + trial // 50
+        reach = 2 + trial // 20
         point = {
             name: Fraction(
                 dice.randint(0 if name.sort == NAT else -reach, reach),

@@ -1,10 +1,14 @@
 """The rule ``conflict``: a lower and an upper bound on the same networks that leave no room."""
 
-from checks.lean.expressions import Expr, Unsupported
-from checks.lean.rules.fitting import UPPER_BOUNDS, moved, weakened
+from checks.lean import expressions as e
+from checks.lean.expressions import NAT, Expr, Unsupported
+from checks.lean.rules.fitting import UPPER_BOUNDS, moved, on_the_line, weakened
 from checks.lean.rules.well_posed import refuted
 from checks.lean.scope import Scope, Shown
-from checks.verifier.kernel.statements import Not, Statement
+from checks.lean.statements import nodes
+from checks.verifier.exact.network import output
+from checks.verifier.kernel.scope import instance
+from checks.verifier.kernel.statements import Computes, Not, Statement, Universal
 from checks.verifier.rules.conflict import Conflict
 
 _OPPOSITE = {"AtMost": "Attains"} | {
@@ -14,6 +18,7 @@ _OPPOSITE = {"AtMost": "Attains"} | {
 
 def clash(claim: Shown, lemma: Shown, scope: Scope) -> str:
     """The proof of False."""
+    claim, lemma = on_the_line(claim), on_the_line(lemma)
     lower, upper = (lemma, claim) if claim.says.op in UPPER_BOUNDS else (claim, lemma)
     if upper.says.op == "AtMostWithin":
         upper = moved(upper, lower.architecture, scope)
@@ -28,4 +33,16 @@ def export(rule: Conflict, statement: Statement, goal: Expr, scope: Scope) -> st
     if not isinstance(statement, Not):
         raise Unsupported("the rule conflict for what is no denial")
     start, claim = refuted(statement.of, rule.values, scope)
+    match statement.of:
+        case Computes(target=target) if claim.says.op == "Computes":
+            pieces = e.number(output(target).pieces(), NAT)
+            needs = f"nodes_need K {nodes(target)} {pieces} (by decide +kernel)"
+            says = e.applied("Attains", claim.architecture, e.cast(pieces))
+            claim = Shown(says, f"(show {says.text} from ⟨_, {claim.proof}, {needs}⟩)")
+        case Universal():
+            count = scope.letters.size(instance(statement.of, rule.values).amount)
+            universal = weakened(claim, "UniversalOnIntervals", scope).proof
+            enough = scope.show(e.cast(count) <= claim.amount)
+            says = e.applied("Attains", claim.architecture, e.cast(count))
+            claim = Shown(says, f"(UniversalOnIntervals.attains {universal} {count} {enough})")
     return start + clash(claim, scope.cite(rule.lemma), scope)

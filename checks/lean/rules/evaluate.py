@@ -14,6 +14,7 @@ from checks.lean.scope import Scope, Shown
 from checks.lean.statements import MEASURES, is_well_posed, stated, value_terms
 from checks.verifier import Invalid
 from checks.verifier.exact.network import Net, output, parameters_of
+from checks.verifier.exact.polyline import LINE
 from checks.verifier.formulas.terms import ONE
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.families import Family, Networks
@@ -37,21 +38,46 @@ def reached(measure: s.Measure, family: Expr, steps: Expr) -> Expr:
     )
 
 
-def _witness(rule: Evaluate, networks: Networks, measure: s.Measure, linear: bool) -> Shown:
-    """What the best of the certificate's networks shows."""
-    family = _family(networks)
-    given: list[Net] = [*rule.networks, *([] if rule.network is None else [rule.network])]
+def _members(rule: Evaluate, family: Family) -> list[Net]:
+    given = [*rule.networks, *([] if rule.network is None else [rule.network])]
     members = [net for net in given if parameters_of(net, template(family)) is not None]
     if not members:
         raise Invalid("no network of the architecture is given")
+    return members
+
+
+def _witness(rule: Evaluate, networks: Networks, measure: s.Measure, linear: bool) -> Shown:
+    """What the best of the certificate's networks shows."""
+    family = _family(networks)
     if family.inputs != ONE:
-        shown = (regions.witness(net, family, rule.points, linear) for net in members)
+        shown = (regions.witness(n, family, rule.points, linear) for n in _members(rule, family))
         return max(shown, key=lambda each: value(each.amount) or 0)
-    along, net = max(((points(output(n), measure), n) for n in members), key=lambda p: len(p[0]))
+    walks = ((points(output(net), measure), net) for net in _members(rule, family))
+    along, net = max(walks, key=lambda pair: len(pair[0]))
     of = architecture(Letters({}), family)
+    if measure == "pieces":
+        says = e.applied("Attains", of, e.cast(e.number(len(along), NAT)))
+        return Shown(says, f"(witness_pieces K {of} {weights(net, family)} {len(along)} {CHECK})")
     says = reached(measure, of, e.cast(e.number(len(along) - 1, NAT)))
     proof = f"witness K .{measure} {of} {weights(net, family)} {walk(along)} {CHECK}"
     return Shown(says, f"(show {says.text} from {proof})")
+
+
+def _computes(rule: Evaluate, claim: s.Computes) -> str:
+    family, wanted = _family(claim.networks), output(claim.target).on(claim.on)
+    best = max(_members(rule, family), key=lambda net: output(net).on(claim.on) == wanted)
+    if claim.on == LINE:
+        return f"computes_nodes K _ _ {weights(best, family)} {CHECK}"
+    ends = " ".join(
+        "none" if x is None else f"(some (mkRat ({x.numerator}) {x.denominator}))" for x in claim.on
+    )
+    known = "".join(
+        f"have := ofRat_mkRat (K := K) ({x.numerator}) (d := {x.denominator}) (by decide); "
+        for x in claim.on
+        if x is not None
+    )
+    inside = f"{known}by simp only [from_some, upTo_some, from_none, upTo_none]; grind"
+    return f"computes_nodes_on K _ _ _ {weights(best, family)} {ends} {CHECK} ({inside})"
 
 
 def _denial(rule: Evaluate, of: s.Ranging, scope: Scope) -> str:
@@ -73,11 +99,11 @@ def export(rule: Evaluate, statement: s.Statement, goal: Expr, scope: Scope) -> 
         case s.Reaches(networks, _, measure):
             return carried(_witness(rule, networks, measure, statement.linear), goal, scope)
         case s.Builds(networks, net):
-            along = points(output(net), "pieces")
-            enough = scope.show(goal.args[-1] <= e.cast(e.number(len(along) - 1, NAT)) + 1)
-            return (
-                f"builds K _ _ {weights(net, _family(networks))} {walk(along)} _ {CHECK} {enough}"
-            )
+            pieces = e.number(output(net).pieces(), NAT)
+            enough = scope.show(goal.args[-1] <= e.cast(pieces))
+            return f"builds K _ _ {weights(net, _family(networks))} {pieces} _ {CHECK} {enough}"
+        case s.Computes():
+            return _computes(rule, statement)
         case s.Not(s.Tally() as of):
             return tally.denial(of, [*map(output, rule.networks)], scope)
         case s.Not(of):

@@ -11,6 +11,7 @@ from checks.verifier.rules.citing import Steps
 
 UPPER_BOUNDS = ("AtMost", "AtMostWithin", "RegionsAtMost", "LinearRegionsAtMost")
 _OF_THE_WHOLE_LINE = ("Sawtooth", "Universal")  # further layers would spoil these
+_ON_THE_LINE = {"AtMostOn": "AtMost", "AttainsOn": "Attains"}
 _KINDS_WITHIN = {
     ".feedforward": (".linked", ".dense", ".densenet"),
     ".linked": (".feedforward", ".dense"),
@@ -71,8 +72,28 @@ def locally(inner: Expr, outer: Expr, scope: Scope) -> str:
     return f"(Shape.locally {kinds} (by decide) {shapes} {depths} {layerwise} {wide})"
 
 
+def _room(interval: Expr) -> str:
+    """The arguments that show an interval to have some length."""
+    ends = [value(part) for side in e.inside(interval) if side.op == "≤" for part in side.args]
+    known = [end for end in ends if end is not None]
+    low, high = known if len(known) == 2 else (known[0] - 1, known[0])
+    if ends[0] is not None and len(known) == 1:
+        low, high = low + 1, high + 1
+    return f"(low := {e.number(low)}) (high := {e.number(high)}) (by grind) (by grind)"
+
+
+def on_the_line(lemma: Shown) -> Shown:
+    """A count on an interval as one on the line, which is the same where weights are free."""
+    if lemma.says.op not in _ON_THE_LINE:
+        return lemma
+    room = _room(lemma.says.args[1]) if lemma.says.op == "AtMostOn" else ""
+    says = e.applied(_ON_THE_LINE[lemma.says.op], lemma.architecture, lemma.amount)
+    return Shown(says, f"({lemma.says.op}.line {lemma.proof} {room})")
+
+
 def weakened(lemma: Shown, predicate: str, scope: Scope) -> Shown:
     """The lemma, about a measure that its own implies."""
+    lemma = on_the_line(lemma)
     while lemma.says.op != predicate:
         if lemma.says.op not in _WEAKER:
             raise Unsupported(f"getting {predicate} from {lemma.says.op}")
@@ -132,6 +153,14 @@ def moved(lemma: Shown, architecture: Expr, scope: Scope) -> Shown:
 
 def carried(lemma: Shown, goal: Expr, scope: Scope, ratio: Term = ONE, steps: Steps = ()) -> str:
     """The proof of the goal, from a lemma that says at least as much."""
+    if goal.op in _ON_THE_LINE:
+        family, interval, amount = goal.args
+        proof = carried(
+            lemma, e.applied(_ON_THE_LINE[goal.op], family, amount), scope, ratio, steps
+        )
+        if goal.op == "AtMostOn":
+            return f"(AtMost.on {proof} {interval})"
+        return f"(Attains.on (D := {interval}) {proof} {_room(interval)})"
     if goal.op == lemma.says.op == "AtMostWithin":
         lemma = _to_budget(lemma, goal, scope)
     elif (goal.op, lemma.says.op) == ("AtMost", "AtMostWithin"):

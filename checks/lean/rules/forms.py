@@ -7,41 +7,53 @@ from checks.lean.architectures import with_layers
 from checks.lean.expressions import INDEX, NAT, Expr, Unsupported
 from checks.lean.rules import regions
 from checks.lean.rules.fitting import carried
-from checks.lean.rules.stack import Stacked, each_layer, finished, once
+from checks.lean.rules.live import sharp_bound
+from checks.lean.rules.stack import Stacked, finished, once, repeatedly
 from checks.lean.scope import Scope, Shown
 from checks.verifier.kernel.statements import AtMost, Statement
 from checks.verifier.rules.citing import family_of
 from checks.verifier.rules.forms import Forms
 
-_PIECES = {".hardtanh": 3}  # the other activations have two, but for maxout
+_BENDS = {".hardtanh": 2}  # the other activations bend once, but for maxout
 
 
-def _one_layer(architecture: Expr, layer: Expr, scope: Scope) -> Shown:
+def _one_layer(architecture: Expr, layer: Expr) -> Shown:
     (kind, activation, _), (width, chain) = architecture.args, layer.args
-    w, c = e.cast(width), e.cast(chain)
-    pieces = e.number(_PIECES.get(activation.name, 2), NAT)
-    pieces = activation.args[0] if activation.args else pieces
+    w, c, bends = e.cast(width), e.cast(chain), e.number(_BENDS.get(activation.name, 1), NAT)
     sizes = f"(K := K) {kind} {activation} {width} {chain}"
-    if kind.name == ".linked" and activation.name == ".relu":
-        rest = e.cast(width % chain)
+    is_plain = kind.name != ".dense" and chain == e.number(1, NAT)
+    if activation.op == ".maxout":
+        (rank,) = activation.args
+        bends = rank - 1 if is_plain else e.number(2, NAT) ** (rank - 1) - 1
+    if is_plain and activation.op == ".maxout":
         amount, proof = (
-            (w * (c + 1) - rest * (c - rest)) / 2 + 1,
-            f"forms_linked (K := K) {width} {chain}",
+            e.cast(bends) * w + 1,
+            f"forms_maxout (K := K) {kind} {rank} {width} (by decide)",
         )
-        if width == chain:
-            amount, proof = (
-                w * (w + 1) / 2 + 1,
-                f"forms_chain (K := K) {width} {chain} (Nat.le_refl _)",
-            )
-    elif kind.name == ".dense" or (kind.name == ".linked" and width == chain):
-        amount, proof = e.cast(pieces) ** width, f"forms_dense {sizes} {pieces} rfl"
-    elif chain == e.number(1, NAT):
-        bends = e.number(int(pieces.name) - 1, NAT) if pieces.op == "number" else pieces - 1
+    elif is_plain:
         amount, proof = e.cast(bends) * w + 1, f"forms_plain {sizes} {bends} (by decide) rfl"
+    elif (kind.name, activation.name) != (".linked", ".relu"):
+        amount, proof = e.cast(bends + 1) ** width, f"forms_dense {sizes} {bends + 1} rfl"
+    elif width == chain:
+        amount, proof = w * (w + 1) / 2 + 1, f"forms_chain (K := K) {width} {chain} (Nat.le_refl _)"
     else:
-        raise Unsupported(f"the forms of chains of {activation.text} neurons")
+        rest = e.cast(width % chain)
+        amount = (w * (c + 1) - rest * (c - rest)) / 2 + 1
+        proof = f"forms_linked (K := K) {width} {chain}"
     says = e.applied("AtMost", with_layers(architecture, e.listed(layer)), amount)
     return Shown(says, f"({proof})")
+
+
+def _is_as_sharp(rule: Forms, architecture: Expr) -> bool:
+    """Whether the library's bound is as small as the verifier's."""
+    kind, activation, layers = architecture.args
+    if rule.sharp:
+        later = _runs(layers)[1:] if _runs(layers)[0][0] is None else _runs(layers)
+        narrow = any(layer.args[0] == e.number(1, NAT) for _, layer in later)
+        return activation.name == ".relu" and not narrow
+    if kind.name == ".dense":
+        return activation.op != ".maxout"
+    return kind.name != ".linked" or activation.name == ".relu"
 
 
 def _runs(layers: Expr) -> list[tuple[Expr | None, Expr]]:
@@ -64,17 +76,20 @@ def export(rule: Forms, statement: Statement, goal: Expr, scope: Scope) -> str:
         says = e.applied(goal.op, depth, neurons, (neurons / e.cast(depth) + 1) ** depth)
         proof = f"(forms_budget {depth} {neurons} {scope.show(depth > 0)})"
         return carried(Shown(says, proof), goal, scope, rule.ratio, rule.steps)
-    if goal.op != "AtMost" or rule.sharp:
-        raise Unsupported(f"the rule forms for {'live stretches' if rule.sharp else goal.op}")
+    if goal.op != "AtMost":
+        raise Unsupported(f"the rule forms for {goal.op}")
+    family, runs = goal.args[0], _runs(goal.args[0].args[2])
+    scope = scope if _is_as_sharp(rule, family) else scope.inexact()
+    if rule.sharp:
+        start, bound, scope = sharp_bound(rule, family, runs, partial(_one_layer, family), scope)
+        return start + carried(bound, goal, scope, steps=rule.steps)
     parts: list[Stacked] = []
-    for count, layer in _runs(goal.args[0].args[2]):
-        block = partial(_one_layer, goal.args[0], layer)
-        bound = block(scope)
-        parts.append(once(bound, scope) if count is None else each_layer(count, block, scope))
+    for count, layer in runs:
+        bound = _one_layer(family, layer)
+        parts.append(once(bound, scope) if count is None else repeatedly(count, bound, scope))
+        positive = f"AtMost.positive {bound.proof}"
         if INDEX in e.inside(layer):
-            scope = scope.in_each_layer(
-                bound.amount > 0, f"(fun i => AtMost.positive {bound.proof})"
-            )
+            scope = scope.in_each_layer(bound.amount > 0, f"(fun i => {positive})")
         else:
-            scope = scope.knowing(bound.amount > 0, f"(AtMost.positive {bound.proof})")
+            scope = scope.knowing(bound.amount > 0, f"({positive})")
     return carried(finished(parts, "AtMost", scope), goal, scope, rule.ratio, rule.steps)

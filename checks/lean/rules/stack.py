@@ -52,7 +52,7 @@ def each_layer(count: Expr, block: Callable[[Scope], Shown], scope: Scope) -> St
     return Stacked(layers, product(count, one.amount), proof)
 
 
-def _repeatedly(count: Expr, block: Shown, scope: Scope) -> Stacked:
+def repeatedly(count: Expr, block: Shown, scope: Scope) -> Stacked:
     layers = block.architecture.args[2]
     if layers.op == "[]" and len(layers.args) == 1:
         return each_layer(count, lambda _: block, scope)
@@ -73,7 +73,7 @@ def _part(part: Part, predicate: str, scope: Scope) -> Stacked:
     count = scope.letters.size(part.times)
     if varying(*part.lemma.at.values()):
         return each_layer(count, block, scope)
-    return _repeatedly(count, block(scope), scope)
+    return repeatedly(count, block(scope), scope)
 
 
 def finished(parts: Sequence[Stacked], predicate: str, scope: Scope) -> Shown:

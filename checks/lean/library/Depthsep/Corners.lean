@@ -1,6 +1,8 @@
 import Depthsep.Measures
 /-! One block again and again. It acts linearly on the tally of corners, and each turn is a kink. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K : Type} [OrderedField K] {f g : K → K} {x y u v : K}
 
 /-- The values at a vertex and at its two neighbours. -/
@@ -246,4 +248,5 @@ theorem iterate (kind : Kind) (σ : Activation) (L : List Layer) (d : Nat) (l : 
     · simpa [matrix, listed, List.count_flatMap, Function.comp_def] using
         weigh_le (fun old => (old.image (T.block.program ⟨kind, σ, layers d fun _ => l⟩).polyline).count c) differ has
 
+end
 end Depthsep

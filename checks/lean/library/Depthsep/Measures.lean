@@ -2,6 +2,8 @@ import Depthsep.Stacking
 import Depthsep.Witnesses
 /-! What a witness has so much of, checked by walking along its polyline. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K : Type} [OrderedField K] {f : K → K} {A : Architecture} {n : Nat} {P Q : Polyline}
 
 inductive Measure | pieces | sloped | crossings | laps
@@ -151,22 +153,34 @@ theorem witness (m : Measure) (A : Architecture) (W : Weights) (a : Rat) (points
   let ⟨_, computes, runs⟩ := Weights.sound (K := K) check.1
   (Measure.has_of runs.fits check.2).reached computes
 
-theorem nodes_computed (nodes : List Node) (A : Architecture) (W : Weights)
-    (check : W.fit A ∧ (nodeProgram nodes).agrees (W.program A) none none) :
+theorem witness_pieces (A : Architecture) (W : Weights) (n : Nat)
+    (check : W.fit A ∧ (W.program A).polyline.hasPieces n) : Attains A (n : K) :=
+  (Weights.sound check.1).imp fun _ => And.imp_right fun runs => runs.fits.needs check.2
+
+theorem computes_nodes (A : Architecture) (nodes : List Node) (W : Weights)
+    (check : W.fit A ∧ (nodeProgram nodes).polyline = (W.program A).polyline) :
     Computes A fun x : K => evaluate nodes [x] :=
   let ⟨_, computes, runs⟩ := Weights.sound (K := K) check.1
-  computes.congr fun _ => (nodeProgram_runs nodes).agrees runs check.2 from_none upTo_none
+  computes.congr fun _ => (nodeProgram_runs nodes).fits.unique (check.2 ▸ runs.fits) from_none
 
-theorem builds (A : Architecture) (nodes : List Node) (W : Weights) (a : Rat) (points : List Rat)
-    (n : Nat) (p : K) (check : (W.fit A ∧ (nodeProgram nodes).agrees (W.program A) none none) ∧
-      Measure.pieces.shows (nodeProgram nodes).polyline a points n) (enough : p ≤ (n : K) + 1) :
-    Builds A nodes p :=
-  ⟨nodes_computed K nodes A W check.1,
-    (Measure.has_of (nodeProgram_runs nodes).fits check.2).pieces.mono enough⟩
+theorem computes_nodes_on (A : Architecture) (D : K → Prop) (nodes : List Node) (W : Weights)
+    (lo hi : Option Rat) (check : W.fit A ∧ (W.program A).agrees (nodeProgram nodes) lo hi)
+    (inside : ∀ x, D x → From lo x ∧ UpTo hi x) : ComputesOn A D fun x : K => evaluate nodes [x] :=
+  (Weights.sound check.1).imp fun _ => And.imp_right fun runs x h =>
+    runs.agrees (nodeProgram_runs nodes) check.2 (inside x h).1 (inside x h).2
+
+theorem nodes_need (nodes : List Node) (n : Nat) (check : (nodeProgram nodes).polyline.hasPieces n) :
+    PiecesAtLeast (fun x : K => evaluate nodes [x]) (n : K) := (nodeProgram_runs nodes).fits.needs check
+
+theorem builds (A : Architecture) (nodes : List Node) (W : Weights) (n : Nat) (p : K)
+    (check : (W.fit A ∧ (nodeProgram nodes).polyline = (W.program A).polyline) ∧
+      (nodeProgram nodes).polyline.hasPieces n) (enough : p ≤ (n : K)) : Builds A nodes p :=
+  ⟨computes_nodes K A nodes W check.1, (nodes_need K nodes n check.2).mono enough⟩
 
 variable {K} in
 theorem Builds.le {A : Architecture} {nodes : List Node} {p : K} (h : Builds A nodes p) (n : Nat)
     (check : (nodeProgram nodes).polyline.breaks.length + 1 = n) : p ≤ (n : K) :=
   h.2.le (check ▸ (nodeProgram_runs nodes).fits.pieces)
 
+end
 end Depthsep

@@ -2,6 +2,8 @@ import Depthsep.Measures
 import Depthsep.Padding
 /-! One layer of any width, from a start and a tooth that is repeated along the line. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K : Type} [OrderedField K] {kind : Kind} {σ : Activation} {chain w v : Nat}
   {f g t : K → K}
 
@@ -322,4 +324,5 @@ theorem periodic (K : Type) [OrderedField K] (m : Measure) (kind : Kind) (σ : A
     generalize teeth f t _ _ 2 _ = y, (ofRat (T.ratio ^ 2) : K) = c at zero ⊢
     exact (by grind only : ∀ y c z : K, -c * z + y = 0 → y = c * z) _ _ _ zero
 
+end
 end Depthsep

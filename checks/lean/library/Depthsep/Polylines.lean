@@ -1,6 +1,9 @@
-import Depthsep.Pieces
+import Depthsep.Fractions
+import Depthsep.Kinks
 /-! Exact piecewise-linear functions over the rationals, which Lean's kernel can compute with. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K : Type} [OrderedField K] {f g : K → K} {x : K}
 
 structure Line where
@@ -8,16 +11,17 @@ structure Line where
   intercept : Rat
   deriving DecidableEq
 
-def Line.value (l : Line) (x : Rat) : Rat := l.slope * x + l.intercept
+def Line.value (l : Line) (x : Rat) : Rat := fused l.slope x l.intercept
 def Line.at (l : Line) (x : K) : K := ofRat l.slope * x + ofRat l.intercept
-def Line.mix (w : Rat) (l m : Line) : Line := ⟨w * l.slope + m.slope, w * l.intercept + m.intercept⟩
+def Line.mix (w : Rat) (l m : Line) : Line :=
+  ⟨fused w l.slope m.slope, fused w l.intercept m.intercept⟩
 def Line.const (c : Rat) : Line := ⟨0, c⟩
 
 theorem Line.at_ofRat (l : Line) (x : Rat) : l.at (ofRat x : K) = ofRat (l.value x) := by
   simp [Line.at, value]
 
 theorem Line.at_mix (w : Rat) (l m : Line) : (l.mix w m).at x = ofRat w * l.at x + m.at x := by
-  simp only [Line.at, mix, ofRat_add, ofRat_mul]
+  simp only [Line.at, mix, fused_eq, ofRat_add, ofRat_mul]
   grind
 
 theorem Line.at_const (c : Rat) : (const c).at x = ofRat c := by
@@ -38,6 +42,7 @@ def Tree.Gives (x y : K) : Tree → Prop
 inductive Polyline
   | last (line : Line)
   | cut (line : Line) (stop : Rat) (rest : Polyline)
+  deriving DecidableEq
 
 def From (lo : Option Rat) (x : K) : Prop := ∀ p, lo = some p → ofRat p ≤ x
 def UpTo (hi : Option Rat) (x : K) : Prop := ∀ p, hi = some p → x ≤ ofRat p
@@ -109,6 +114,63 @@ theorem Fits.affineOn (h : P.Fits f lo) {u v : K} (l : From lo u)
 theorem Fits.pieces (h : P.Fits f none) : PiecesAtMost f ((P.breaks.length + 1 : Nat) : K) :=
   ⟨P.breaks.map ofRat, fun _ _ free => h.affineOn from_none fun _ hp => free _ (List.mem_map_of_mem hp),
     by rw [List.length_map, cast_succ]; grind⟩
+
+theorem Fits.unique (hf : P.Fits f lo) (hg : P.Fits g lo) (l : From lo x) : f x = g x := by
+  induction P generalizing lo with
+  | last line => exact (hf x l).trans (hg x l).symm
+  | cut line stop rest ih =>
+    rcases Std.le_total (a := x) (b := ofRat stop) with le | le
+    · exact (hf.1 x l le).trans (hg.1 x l le).symm
+    · exact ih hf.2 hg.2 (from_some.2 le)
+
+/-- Whether the breakpoints rise from `lo` on, and the slope changes at each. -/
+def isBent (lo : Option Rat) : Polyline → Bool
+  | last _ => true
+  | cut l p rest => lo.all (· < p) && l.slope != rest.line.slope && rest.isBent p
+
+theorem Fits.kinks (h : P.Fits f lo) (check : P.isBent lo) : ∃ L : List K,
+    L.length = P.breaks.length ∧ L.Nodup ∧ ∀ q ∈ L, (∀ p, lo = some p → ofRat p < q) ∧ Kink f q := by
+  induction P generalizing lo with
+  | last _ => exact ⟨[], rfl, by simp, by simp⟩
+  | cut l p rest ih =>
+    simp only [isBent, Bool.and_eq_true, bne_iff_ne, Option.all_eq_true, decide_eq_true_eq] at check
+    obtain ⟨⟨rises, differ⟩, bent⟩ := check
+    obtain ⟨L, length, distinct, kinks⟩ := ih h.2 bent
+    have before (a) (ha : lo = some a) : (ofRat a : K) < ofRat p := ofRat_lt.2 (rises a ha)
+    have beyond (b) (hb : rest.stop = some b) : (ofRat p : K) < ofRat b := by
+      cases rest <;> cases hb
+      exact ofRat_lt.2 (by simp [isBent] at bent; exact bent.1.1)
+    refine ⟨ofRat p :: L, by simp [breaks, length],
+      List.nodup_cons.2 ⟨fun mem => Std.lt_irrefl ((kinks _ mem).1 p rfl), distinct⟩,
+      List.forall_mem_cons.2 ⟨⟨before, fun u v left right ⟨s, t, line⟩ => differ ?_⟩, fun q mem =>
+        (kinks q mem).imp_left fun later a ha => Std.lt_trans (before a ha) (later p rfl)⟩⟩
+    clear ih kinks rises bent
+    obtain ⟨x, hx, lt, inside⟩ : ∃ x, u ≤ x ∧ x < ofRat p ∧ From lo x := by
+      cases lo with
+      | none => exact ⟨u, Std.le_refl _, left, from_none⟩
+      | some a => have := before a rfl; exact ⟨maximum u (ofRat a), by rw [from_some]; grind only [maximum]⟩
+    obtain ⟨y, hy, gt, within⟩ : ∃ y, y ≤ v ∧ ofRat p < y ∧ UpTo rest.stop y := by
+      cases stops : rest.stop with
+      | none => exact ⟨v, Std.le_refl _, right, upTo_none⟩
+      | some b => have := beyond b stops; exact ⟨minimum v (ofRat b), by rw [upTo_some]; grind only [minimum]⟩
+    have here := (line _ (Std.le_of_lt left) (Std.le_of_lt right)).symm
+    have first := same_line lt
+      ((line x hx (Std.le_of_lt (Std.lt_trans lt right))).symm.trans (h.1 x inside (Std.le_of_lt lt)))
+      (here.trans (h.1 _ (fun a ha => Std.le_of_lt (before a ha)) (Std.le_refl _)))
+    have second := same_line gt
+      (here.trans (h.2.first (from_some.2 (Std.le_refl _)) fun b hb => Std.le_of_lt (beyond b hb)))
+      ((line y (Std.le_of_lt (Std.lt_trans left gt)) hy).symm.trans
+        (h.2.first (from_some.2 (Std.le_of_lt gt)) within))
+    exact ofRat_inj.1 (first.1.symm.trans second.1)
+
+/-- Whether the polyline has just `n` pieces, and needs them all. -/
+def hasPieces (P : Polyline) (n : Nat) : Bool := P.isBent none ∧ P.breaks.length + 1 = n
+
+theorem Fits.needs {n : Nat} (h : P.Fits f none) (check : P.hasPieces n) : PiecesAtLeast f (n : K) := by
+  obtain ⟨bent, rfl⟩ := of_decide_eq_true check
+  obtain ⟨L, length, differ, kinks⟩ := h.kinks bent
+  rw [cast_succ, ← length]
+  exact pieces_of_kinks differ fun q mem => (kinks q mem).2
 
 /-- The part right of `u`. -/
 def after (u : Rat) : Polyline → Polyline
@@ -296,4 +358,5 @@ theorem Program.Runs.agrees {p q : Program} {lo hi : Option Rat} (hp : p.Runs f)
   simp only [Line.at_const, ofRat_neg, ofRat_one, ofRat_zero] at this
   grind
 
+end
 end Depthsep

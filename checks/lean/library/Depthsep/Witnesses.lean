@@ -2,6 +2,8 @@ import Depthsep.Networks
 import Depthsep.Polylines
 /-! Networks with rational weights: the functions that they compute, and programs for these. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K X : Type} [OrderedField K] {x y z : K}
 
 /-- A bias, and then a weight for each source. A maxout neuron has several of these in a row. -/
@@ -109,7 +111,7 @@ theorem Activation.run_gives (σ : Activation) {g : Nat → Line} {next : Line �
 
 variable (kind : Kind) (σ : Activation)
 
-noncomputable def neuronsOf (chain : Nat) (inputs : List (X → K)) :
+def neuronsOf (chain : Nat) (inputs : List (X → K)) :
     List Row → List (X → K) → List (X → K)
   | [], earlier => earlier
   | row :: rows, earlier =>
@@ -166,7 +168,7 @@ theorem runNeurons_gives {chain : Nat} {inputs earlier : List (K → K)} {ins be
 
 def hiddenRows (rows : List Row) : List Row := if kind = .residual then rows.tail else rows
 
-noncomputable def outputOf (output : Row) : List Layer → List (List Row) → List (K → K) → K → K
+def outputOf (output : Row) : List Layer → List (List Row) → List (K → K) → K → K
   | layer :: rest, rows :: later, inputs =>
     let neurons := neuronsOf kind σ layer.chain inputs (hiddenRows kind rows) []
     outputOf output rest later <| match kind with
@@ -277,4 +279,5 @@ theorem nodeProgram_runs (nodes : List Node) : (nodeProgram nodes).Runs fun x : 
         ih _ (by simpa [isRelu, value, Activation.apply] using h)
     · exact ih _ (by simpa [isRelu] using h)
 
+end
 end Depthsep

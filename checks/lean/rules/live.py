@@ -1,0 +1,107 @@
+"""The sharp count of the rule ``forms``: pieces and live pieces, from layer to layer."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from checks.lean import expressions as e
+from checks.lean.architectures import joined, repeated, with_layers
+from checks.lean.arithmetic.values import value
+from checks.lean.expressions import FIELD, INDEX, NAT, Expr
+from checks.lean.formulas import Letters
+from checks.lean.scope import Scope, Shown
+from checks.verifier import Invalid
+from checks.verifier.rules.forms import MAX_UNROLLED, Forms
+
+PIECES, LIVE = e.variable("pieces", FIELD), e.variable("live", FIELD)
+_SKIPS = (".residual", ".densenet")
+
+
+class Cut(NamedTuple):
+    """Into how many pieces and live pieces one layer cuts a line, with the proof."""
+
+    pieces: Expr
+    live: Expr
+    proof: str
+
+
+class State(NamedTuple):
+    """The counts after some layers, with the proof of ``Sharp``."""
+
+    layers: Expr
+    pieces: Expr
+    live: Expr
+    proof: str
+
+    def counts_after(self, cut: Cut) -> tuple[Expr, Expr]:
+        return self.pieces + (cut.pieces - 1) * self.live, self.live * cut.live
+
+
+def _cut(bound: Shown) -> Cut:
+    kind, activation, layers = bound.architecture.args
+    if activation.name != ".relu" or kind.name in _SKIPS:
+        return Cut(bound.amount, bound.amount, f"(AtMost.live {bound.proof})")
+    patterns = e.number(2) ** layers.args[0].args[0] - 1
+    live = e.applied("minimum", bound.amount, patterns, sort=FIELD)
+    return Cut(bound.amount, live, f"(AtMost.live_relu {bound.proof} (by decide))")
+
+
+def _after_layer(state: State, layer: Expr, cut: Cut, scope: Scope) -> State:
+    counts, proof = state.counts_after(cut), f"(Sharp.layer {state.proof} {cut.proof})"
+    short = [each if (fixed := value(each)) is None else e.number(fixed) for each in counts]
+    enough = " ".join(scope.show(old <= new) for old, new in zip(counts, short, strict=True))
+    named = f"(Q := {short[0]}) (T := {short[1]})"
+    layers = joined(state.layers, e.listed(layer))
+    return State(layers, short[0], short[1], f"(Sharp.mono {named} {proof} {enough})")
+
+
+def _through_run(
+    rule: Forms, state: State, count: Expr, layer: Expr, cut: Cut, scope: Scope
+) -> tuple[str, State, Scope]:
+    """The start of a proof that names the counts after the run, and what is then known."""
+
+    def invariant(done: Expr, pieces: Expr, live: Expr) -> Expr:
+        if rule.invariant is None:
+            raise Invalid("repeated layers need an invariant")
+        own = {"_j": done, "_pieces": pieces, "_live": live}
+        return Letters({**scope.letters.meanings, **own}).condition(rule.invariant)
+
+    def step(inside: Scope) -> str:
+        after = invariant(INDEX + 1, *State(layer, PIECES, LIVE, "").counts_after(cut))
+        return f"fun pieces live holds => {inside.knowing(before, 'holds').show(after)}"
+
+    before = invariant(INDEX, PIECES, LIVE)
+    functions = " ".join(str(e.of_layer(each)) for each in (layer, cut.pieces, cut.live))
+    start = scope.show(invariant(e.number(0, NAT), state.pieces, state.live))
+    opens = (
+        f"match Sharp.repeated {state.proof} {count} {functions} (fun i => {cut.proof}) "
+        f"(fun i (pieces live : K) => {before.text}) {start} {scope.for_layers(count, step)} "
+        "with | ⟨pieces, live, sharp, holds⟩ => "
+    )
+    after = State(joined(state.layers, repeated(count, layer)), PIECES, LIVE, "sharp")
+    return opens, after, scope.knowing(invariant(count, PIECES, LIVE), "holds")
+
+
+def sharp_bound(
+    rule: Forms,
+    architecture: Expr,
+    runs: Sequence[tuple[Expr | None, Expr]],
+    one_layer: Callable[[Expr], Shown],
+    scope: Scope,
+) -> tuple[str, Shown, Scope]:
+    """The start of a proof, the bound that follows, and the scope in which it does."""
+    kind, activation, _ = architecture.args
+    one, start = e.number(1), ""
+    state = State(e.listed(), one, one, f"(Sharp.nil (K := K) {kind} {activation})")
+    for count, layer in runs:
+        cut, times = _cut(one_layer(layer)), 1 if count is None else value(count)
+        if count is not None and (
+            times is None or times > MAX_UNROLLED or INDEX in e.inside(layer)
+        ):
+            opens, state, scope = _through_run(rule, state, count, layer, cut, scope)
+            start += opens
+            continue
+        for _ in range(int(times or 0)):
+            state = _after_layer(state, layer, cut, scope)
+    amount = e.applied("minimum", state.pieces, state.live * 2 + 1, sort=FIELD)
+    says = e.applied("AtMost", with_layers(architecture, state.layers), amount)
+    return start, Shown(says, f"(show {says.text} from Sharp.atMost {state.proof})"), scope
