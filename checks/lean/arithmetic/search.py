@@ -17,6 +17,7 @@ from checks.lean.expressions import NAT, Expr
 MAX_FOR_GRIND = 6  # with more facts than these, the cases are written out
 ROUNDS = 8
 PRODUCTS_A_ROUND = 120
+MAX_PRODUCT = 64  # terms
 _LINEAR = {"variable", "number", "word", "cast", "toNat", "min", "max", "neg", *"+-≤<=∧∨→¬"}
 
 Model = Mapping[Monomial, Fraction]
@@ -150,7 +151,7 @@ def _products(
     by_size = sorted(values, key=lambda bound: len(bound.text))
     for a, b in combinations_with_replacement(by_size, 2):
         x, y, p, q = values[a], values[b], problem.bounds[a], problem.bounds[b]
-        if x is None or y is None or (a != b and min(x, y) < 0):
+        if x is None or y is None or (a != b and min(x, y) < 0) or len(p) * len(q) > MAX_PRODUCT:
             continue
         monomials = (tuple(sorted(m + n, reverse=True)) for m in p for n in q if m and n)
         if not enough(monomial in wanted for monomial in monomials):

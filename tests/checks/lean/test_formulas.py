@@ -1,4 +1,4 @@
-"""A formula keeps its value in Lean's sorts, and the prover tells true side conditions from false."""
+"""Formulas keep their values in Lean's sorts, and true side conditions are told from false."""
 
 import random
 from fractions import Fraction
