@@ -38,7 +38,7 @@ HEADINGS = {
 ORIGINS = {  # one, and several
     "reading": ("other reading", "other readings"),
     "correction": ("correction", "corrections"),
-    "ours": ("result of our own", "results of our own"),
+    "ours": ("claim of our own", "claims of our own"),
 }
 _UNSETTLED = ("undecided", "instances-only")
 _UNNAMED = Work("Your claims")
@@ -137,6 +137,9 @@ class Review(NamedTuple):
             verb = "hold" if sound[1:] else "holds"
             count = f"Of {_counted(len(checked), 'result', 'results')} checked, {len(sound)}"
             sentences.append(f"{count} {verb} with nothing to change: {_listed(sound)}.")
+        true = [each for each in checked if all(f.statement == "proved" for f in each.stated)]
+        if mended := [result.name for result in true if any(map(concern, result.findings))]:
+            sentences.append(f"True as stated, but with something to mend: {_listed(mended)}.")
         return " ".join(sentences)
 
     @property
@@ -203,7 +206,7 @@ def _listed(names: Sequence[str]) -> str:
     """Such as "Theorems 1 and 4; Lemma 3"."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in names:
-        numbered = re.fullmatch(r"(Theorem|Proposition|Lemma|Remark|Section|Claim) ([\d.]+)", name)
+        numbered = re.fullmatch(r"(Theorem|Proposition|Lemma|Remark|Claim) ([\d.]+)", name)
         groups[numbered[1] if numbered else name] += [numbered[2]] if numbered else []
     return "; ".join(
         f"{kind}{'s' if numbers[1:] else ''} {_joined(numbers)}" if numbers else kind

@@ -9,7 +9,8 @@ class Fact(Enum):
         "of a neuron adds at most one breakpoint."
     )
     HYPERPLANES = (
-        "m hyperplanes cut n-space into at most C(m, 0) + ... + C(m, n) regions (Zaslavsky)."
+        r"$m$ hyperplanes cut $\mathbb{R}^n$ into at most $\sum_{j \le n} \binom{m}{j}$ regions "
+        "(Zaslavsky)."
     )
     RANKS = (
         "A layer cuts a region on which its input has rank r as it cuts r-space, and passes on no "
@@ -17,8 +18,9 @@ class Fact(Enum):
         "parts that meet the hyperplane."
     )
     FOLDS = (
-        "m generic bundles of c parallel hyperplanes cut n-space into the sum of C(m, j) c^j over "
-        "j <= n cells. Each box that folds map onto a cube holds all cells that meet the cube."
+        r"$m$ generic bundles of $c$ parallel hyperplanes cut $\mathbb{R}^n$ into "
+        r"$\sum_{j \le n} \binom{m}{j} c^j$ cells. Each box that folds map onto a cube holds all "
+        "cells that meet the cube."
     )
     OPEN_PATTERNS = (
         "Once the biases are lowered a little, each by far more than the one before, every pattern "
@@ -50,7 +52,7 @@ class Fact(Enum):
     )
     CORNERS = "A function acts linearly on the tally of corners, and each turn is a breakpoint."
     KNOTS = (
-        "A continuous function of n pieces is a line plus a hinge at each of its n - 1 knots. It "
+        "A continuous function of $n$ pieces is a line plus a hinge at each of its knots. It "
         "or its negative does not rise at the far left, and on a bounded interval it is bounded."
     )
     SUBSTITUTION = (

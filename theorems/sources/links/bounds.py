@@ -97,7 +97,7 @@ CLAIMS: list[Claim] = [
         r"$\sigma(g_2)$ have at most $3w + 2$ together.",
         note="Said after lemma 5.",
         argument="Beside the $w$ old breakpoints, each neuron has at most $w + 1$ zeros.",
-        title="Section 4 (two plain neurons)",
+        title="Section 4's comparisons (two plain neurons)",
     ),
     Tally(
         "links.section-4.linked-pair",
@@ -112,7 +112,7 @@ CLAIMS: list[Claim] = [
         text="Linked, the same two neurons add at most $3w + 3$ new breakpoints.",
         note="Said after lemma 5.",
         argument="The first neuron adds at most $w + 1$, and the second at most $2w + 2$.",
-        title="Section 4 (two linked neurons)",
+        title="Section 4's comparisons (two linked neurons)",
     ),
     THEOREM_6,
     AtMost(
@@ -121,7 +121,7 @@ CLAIMS: list[Claim] = [
         "(3 / 2)**k * prod(w_i + 1)",
         EVEN,
         text="With linked pairs, the pieces are at most $(3/2)^k$ times theorem 4's bound.",
-        title="Section 1 (the gain from links)",
+        title="Section 1's gain from links",
     ),
     AtMost(
         "links.theorem-7",
@@ -237,7 +237,7 @@ CLAIMS: list[Claim] = [
         "feedforward:1,layers=k",
         "3",
         text="A feedforward network of width 1 has at most 3 pieces, at any depth.",
-        title="Appendix G (width 1)",
+        title="Appendix G's remark on width 1",
     ),
     AtMost(
         "links.proposition-3.feedforward",

@@ -76,7 +76,7 @@ CLAIMS: list[Claim] = [
         text="On the whole line, proposition 2's network of $k$ layers of even width $w$ has more "
         "pieces than any feedforward network of those widths.",
         note="Said at the start of section 4.1.2. Equal widths are checked.",
-        title="Section 4 (the sawtooth's gain)",
+        title="Section 4's comparisons (the sawtooth's gain)",
     ),
     Separates(
         "links.lemma-9.strict",

@@ -77,7 +77,7 @@ CLAIMS: list[Claim] = [
         where="w >= 2 and w % 2 == 0",
         text="Proposition 2's count exceeds the feedforward bound: $3w/2 > w + 1$ in each layer.",
         note="This counts only the pieces on $[0, 1]$, and fails only at width 2, by a tie.",
-        title="Section 4 (the sawtooth's gain, on an interval)",
+        title="Section 4's comparisons (the sawtooth's gain, on an interval)",
         origin="reading",
     ),
     Holds(
@@ -85,7 +85,7 @@ CLAIMS: list[Claim] = [
         "3 * w / 2 > w + 1",
         where="w >= 4",
         text=r"Proposition 2's count exceeds the feedforward bound in each layer with $w \ge 4$.",
-        title="Section 4 (that gain, from width 4 up)",
+        title="Section 4's comparisons (that gain, from width 4 up)",
         origin="correction",
     ),
     Holds(
@@ -95,7 +95,7 @@ CLAIMS: list[Claim] = [
         text="In proposition 3 the linked count exceeds the feedforward bound, at $k = 2m$ and at "
         r"$k = 2m + 1$, for every $m \ge 1$.",
         note="Said at the start of section 4.1.2.",
-        title="Section 4 (the gain at width 2)",
+        title="Section 4's comparisons (the gain at width 2)",
     ),
     Attains(
         "links.proposition-1",
