@@ -118,6 +118,10 @@ class Grammar(Random):
     def nudged(self, amount):
         """A formula that is a little or a lot more or less."""
         size, factor = self.choice(SIZES), self.choice(FACTORS)
+        if "prod(" in str(amount) and self.chance(0.4):
+            return amount.replace(
+                "prod(", f"prod({self.choice(['1 + ', '-1 + ', '3 * ', '1/2 * '])}"
+            )
         shapes = ["{} + 1", "{} - 1", "{} + 1", "{} - 1", "{} - 1/2", "{} + 1/2", "2*{}", "{}/2"]
         shapes += ["1000*{}", "{}/1000", f"{{}} * ({size})", f"{{}} + ({size})", "-{}"]
         shapes += [f"{{}} * prod({factor})", f"{{}} / prod({factor})", "prod({})"]
