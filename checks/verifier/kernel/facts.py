@@ -5,8 +5,9 @@ from enum import Enum
 
 class Fact(Enum):
     ONE_ZERO = (
-        "An affine function that is not constant has at most one zero, so on one piece each form "
-        "of a neuron adds at most one breakpoint."
+        r"Let $g$ be affine on an interval. Then $\sigma(g)$ has at most one breakpoint there. "
+        "So if $g$ takes one of $n$ affine forms at each point, the ReLU adds at most $n$ "
+        "breakpoints."
     )
     HYPERPLANES = (
         r"$m$ hyperplanes cut $\mathbb{R}^n$ into at most $\sum_{j \le n} \binom{m}{j}$ regions "
@@ -27,59 +28,71 @@ class Fact(Enum):
         "holds strictly at some point, and so survives a small change of the parameters."
     )
     PATTERNS = (
-        "Along a line a layer takes each pattern of its neurons' pieces on one interval. It is "
-        "constant where they all are, and where its input is."
+        "Let a layer read values that move along one line. Then each pattern of its neurons' "
+        "pieces holds on one interval at most. The layer is constant where all its neurons are, "
+        "and where its input is."
     )
     COMPOSITION = (
-        "On a piece of the earlier layers, the later ones are a network of one input, so pieces "
-        "multiply at most. Sign changes and laps multiply at least, once ranges are scaled to fit."
+        "Let one block of layers follow another, with free weights between them. If they have "
+        "at most $p$ and $q$ pieces, the whole has at most $pq$. If they can change sign $p$ "
+        "and $q$ times, or make so many laps, the whole can $pq$ times."
     )
     GENERICITY = (
-        "A kink or a sign change survives a small change of the parameters. So the most are "
-        "reached where no polynomial in them vanishes by accident, and no kinks cancel."
+        "A kink, and a change of sign, survive every small change of the free parameters. So "
+        "some network with the most pieces makes none of finitely many nonzero polynomials in "
+        "them zero, and has no kinks that cancel."
     )
     SYMMETRY = (
-        "Shifting, scaling or mirroring the input, scaling a group of nodes and swapping two like "
-        "blocks keep the pieces, where free parameters absorb the change."
+        "The number of pieces stays if the input is shifted, scaled or mirrored, if nodes are "
+        "scaled by a positive number, or if two like blocks are swapped. The result is of the "
+        "same architecture if unshared free parameters absorb the change."
     )
     ORDER = (
-        "Between two points a sum does not rise unless one of its terms does, and an affine "
-        "function of one value is monotone in it."
+        "If a sum rises between two points, then one of its terms does. An affine function of "
+        "one value is monotone in that value."
     )
     PERIODICITY = (
         "If two more teeth leave the last line as it was, moved along and scaled, they insert one "
         "fixed stretch into the graph."
     )
-    CORNERS = "A function acts linearly on the tally of corners, and each turn is a breakpoint."
+    CORNERS = (
+        r"Let $f$ be piecewise linear. What $g \circ f$ does at a vertex of $f$, and on the "
+        "segment before it, depends only on the values of $f$ there and at the two neighbouring "
+        r"vertices. Where $g \circ f$ turns, it has a breakpoint."
+    )
     KNOTS = (
-        "A continuous function of $n$ pieces is a line plus a hinge at each of its knots. It "
-        "or its negative does not rise at the far left, and on a bounded interval it is bounded."
+        "A continuous function of $n$ pieces is a line plus a hinge at each of its $n - 1$ "
+        "knots. It or its negative does not rise at the far left, and on a bounded interval it "
+        "is bounded."
     )
     SUBSTITUTION = (
-        "Neurons that are affine mixes of new ones can give way to them, since the next layer "
-        "takes the mixes into its weights. On a bounded interval a neuron can pass a value on."
+        "If each old neuron is an affine mix of new ones, and free weights read the old, the "
+        "new can take their place. On a bounded interval, a ReLU with a large bias passes a "
+        "value on."
     )
     SLOPES = (
-        "One-sided slopes are linear and obey the chain rule. A function has a breakpoint where "
-        "its two slopes differ."
+        "The one-sided slopes of continuous piecewise-linear functions are linear in the "
+        "function and obey the chain rule. A breakpoint is a point where the two differ."
     )
     CHORDS = (
-        "Between two points some slope is at most the chord's, and some at least. Where two chords "
-        "in a row bend, some kink between their ends bends the same way."
+        "Let $f$ be continuous and piecewise linear. Between two points some slope is at most "
+        "the chord's, and some at least. Where two chords in a row bend, some kink between "
+        "their ends bends the same way."
     )
     OSCILLATION = (
-        "Only a function of n pieces or more is within half a band's height H of one that crosses "
-        "it n times. A line runs against one of two crossings in a row, and errs there by H**2 / 4 "
-        "in L1, and H**3 / 12 in L2 squared, over the steepest slope. A tooth of height 1 is 1/4 "
-        "and 1/12 of its width from any line."
+        "Let $f$, with slopes up to $L$, cross a band of height $H$ $n$ times. A function that "
+        "stays closer than $H/2$ to $f$ has $n$ pieces or more. On two crossings in a row, a "
+        "line's error has an integral of at least $H^2/(4L)$, and its square one of "
+        "$H^3/(12L)$. On an even tooth of height 1, they are $1/4$ and $1/12$ of its width."
     )
     INTEGRALS = (
         "An integral adds over stretches, rises with its integrand, and follows the power rule. "
-        "A breakpoint lies inside at most one stretch."
+        "Of stretches that do not overlap, a breakpoint lies inside one at most."
     )
     POWERS = (
-        "Powers of a positive base obey the laws of exponents, Bernoulli's inequality and that of "
-        "the means, and the logarithm rises strictly."
+        "For a positive base, powers obey the laws of exponents and Bernoulli's inequality, and "
+        "the logarithm rises strictly. A product of positive numbers is at most the power of "
+        "their mean."
     )
 
     @property
