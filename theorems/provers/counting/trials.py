@@ -126,7 +126,8 @@ class Trials:
         pieces, family = threshold(self.claimed, member), self.family_of(member)
         alone = Range(family, TRUE)
         for bound in upper.bounds(alone) if kind == "at-most" else lower.bounds(alone, kind):
-            count = int(value(bound.pieces, {}))
+            weaker = sympy.ceiling if kind == "at-most" else sympy.floor  # as the verifier compares
+            count = int(weaker(value(bound.pieces, {})))
             if (count < pieces) == (kind == "at-most"):
                 stated = Count(kind, family, term(count))
                 return Answer(member, Theorem(stated, following_from(bound.theorem)))
