@@ -44,7 +44,9 @@ def _application(arguments: list[str]) -> typer.Typer:
     )
     names = [module.name for module in pkgutil.iter_modules(commands.__path__) if not module.ispkg]
     for name in [name for name in names if name in arguments[:1]] or names:
-        application.command(name)(importlib.import_module(f"checks.commands.{name}").command)
+        module = importlib.import_module(f"checks.commands.{name}")
+        settings = getattr(module, "SETTINGS", None)
+        application.command(name, context_settings=settings)(module.command)
     return application
 
 

@@ -1,4 +1,4 @@
-"""Results on regions with several inputs. Run: depthsep audit examples/several_inputs.py
+"""Results on regions and maxima with several inputs. Run: depthsep audit examples/several_inputs.py
 
 Activation regions are counted, or linear regions where ``count="linear"`` says so. An upper bound
 on the first holds for the second, and a lower bound on the second holds for the first. The names
@@ -8,7 +8,7 @@ are those that each result is attributed to.
 from itertools import product
 
 import graphs
-from theorems import AtMost, Attains, Separates
+from theorems import AtMost, Attains, CannotRepresent, Represents, Separates
 
 LAYERS = "feedforward:w,layers=k,inputs=n"
 
@@ -77,5 +77,13 @@ CLAIMS = [
         count="linear",
         construction=zonotope,
         constructed_for="m > d >= 2",
+    ),
+    # The depth that a maximum needs.
+    CannotRepresent("maximum.one-layer", "max(0, x1, x2)", "feedforward:w,inputs=2"),
+    Represents(
+        "bakaev.maximum-of-five",
+        "max(x1, x2, x3, x4, x5)",
+        "feedforward:w,w,inputs=5",
+        where="w >= 20",
     ),
 ]

@@ -12,7 +12,7 @@ import depthsep
 import graphs
 import theorems
 from theorems.maxima.problem import Problem
-from theorems.provers.representation.answer import Question
+from theorems.provers.representation.question import Question
 
 pytest_plugins = ["pytester"]
 

@@ -2,13 +2,14 @@ from .claims.approximation import Approximates, CannotApproximate
 from .claims.counts import AtMost, Attains
 from .claims.holds import Holds
 from .claims.includes import Includes, Universal
-from .claims.represents import Represents
+from .claims.represents import CannotRepresent, Represents
 from .claims.separation import Separates, Use
 from .maxima.answers import Maximum, Search, maximum, search
 from .provers.approximation.targets import distance
 from .provers.bounds import bound
 from .provers.conditions.encoding import encode
 from .provers.representation.answer import represent
+from .provers.representation.equality import equal
 from .sources.lecture.networks import product_network, square_network, wedge_network
 from .sources.links.networks import (
     proposition_1,
@@ -28,6 +29,7 @@ __all__ = [
     "AtMost",
     "Attains",
     "CannotApproximate",
+    "CannotRepresent",
     "Holds",
     "Includes",
     "Maximum",
@@ -39,6 +41,7 @@ __all__ = [
     "bound",
     "distance",
     "encode",
+    "equal",
     "maximum",
     "product_network",
     "proposition_1",

@@ -10,18 +10,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from checks.commands.common.options import GivenOption, LogitsFlag, NnetScalingFlag, OutputOption
+from checks.commands.common.options import (
+    FUNCTION_HELP,
+    TAKING_FORMULAS,
+    GivenOption,
+    LogitsFlag,
+    NnetScalingFlag,
+    OutputOption,
+)
 from checks.commands.common.searching import TimeoutOption, witness_lines
 from checks.commands.common.terminal import Exit, JsonFlag, answer
 
 if TYPE_CHECKING:
-    from theorems.provers.representation.answer import Outcome
+    from theorems.provers.representation.question import Outcome
 
+SETTINGS = TAKING_FORMULAS
 GRACE = 2  # seconds that the check of a proof may take beyond the limit
 
 
 def command(
-    path: Annotated[Path, typer.Argument(metavar="NET", help="A .json, .onnx or .nnet file.")],
+    net: Annotated[str, typer.Argument(metavar="NET", help=FUNCTION_HELP)],
     architecture: Annotated[
         str,
         typer.Option("--in", metavar="ARCH", help="Such as linked:2, or a file with free weights."),
@@ -41,27 +49,34 @@ def command(
 ) -> None:
     """Find a network of ARCH with the same function as NET, or prove that there is none.
 
-    Both have one input.
+    If the width of one hidden layer is a letter, find the least width. --on and --given need a
+    function of one input.
 
     \b
-    Example:
+    Examples:
       depthsep represent pair.json --in linked:2
+      depthsep represent "max(0, x1, x2)" --in feedforward:3,2,inputs=2
+      depthsep represent "abs(x1) + abs(x2)" --in feedforward:w,inputs=2
     """
     from graphs.assign import select_output
     from graphs.disk import write_atomically
     from graphs.errors import located
-    from graphs.formats.files import read_network
     from graphs.formats.nodelink import to_node_link
+    from graphs.network import Network
     from graphs.rationals import parse_domain
-    from theorems.maxima.problem import certificate, digest
-    from theorems.provers.representation.answer import Question, decide
+    from theorems.maxima.problem import digest
+    from theorems.provers.representation import answer as deciding
+    from theorems.provers.representation.functions import as_network, read_function
+    from theorems.provers.representation.proofs import certificate
 
     deadline = time.monotonic() + timeout
     with located("--on"):
         interval = parse_domain(on)
-    network = select_output(read_network(path, logits=logits, nnet_scaling=nnet_scaling), output)
-    question = Question.read(network, architecture, interval, given)
-    outcome = decide(question, timeout)
+    function = read_function(net, logits=logits, nnet_scaling=nnet_scaling)
+    stem = Path(net).stem[:80] if isinstance(function, Network) else "formula"
+    if isinstance(function, Network) or output:
+        function = select_output(as_network(function, 1), output)
+    outcome = deciding.answer(function, architecture, interval, given, timeout)
     if outcome.by_solver:
         outcome = _checked(outcome, max(deadline - time.monotonic(), 0) + GRACE)
     data: dict[str, object] = {"result": outcome.result, "reason": outcome.reason}
@@ -69,11 +84,13 @@ def command(
     if outcome.network:
         data["network"] = to_node_link(outcome.network)
         lines += witness_lines(outcome.network)
-    if out and outcome.theorem:
-        name = f"{path.stem[:80]}.{digest(question.statement())[:8]}.{outcome.result}.json"
-        write_atomically(out / name, json.dumps(certificate(outcome.theorem)) + "\n")
-        paths.append(str(out / name))
-        lines.append(f"wrote {out / name}")
+    for word, theorem in ((outcome.result, outcome.theorem), ("narrower", outcome.narrower)):
+        if out and theorem:
+            asked = theorem["statement"].get("of", theorem["statement"])
+            path = out / f"{stem}.{digest(asked)[:8]}.{word}.json"
+            write_atomically(path, json.dumps(certificate(theorem)) + "\n")
+            paths.append(str(path))
+            lines.append(f"wrote {path}")
     status = {"found": Exit.YES, "impossible": Exit.NO, "unknown": Exit.UNSETTLED}[outcome.result]
     answer(as_json, {**data, "certificates": paths}, "\n".join(lines), status)
 
@@ -82,11 +99,13 @@ def _checked(outcome: Outcome, seconds: float) -> Outcome:
     """What a solver has proved counts once the verifier has done so too."""
     from checks.audit.supervision import Supervisor
     from checks.verifier import Solver, Unsettled, certificate, verify
-    from theorems.provers.representation.answer import Outcome
+    from theorems.provers.representation.question import Outcome
 
+    if (denial := outcome.narrower if outcome.network else outcome.theorem) is None:
+        return outcome
     with Supervisor(1, seconds) as supervisor:
         solver = Solver(min(seconds, 1e6))
-        supervisor.start("proof", partial(verify, certificate(outcome.theorem), solver))
+        supervisor.start("proof", partial(verify, certificate(denial), solver))
         _, checked = supervisor.next_result()
     if isinstance(checked, TimeoutError | Unsettled):
         return Outcome("unknown", "a proof that it is impossible could not be checked in time")

@@ -176,9 +176,15 @@ def _body(claim: s.Ranging) -> str:
         case s.Builds(networks, net, amount, linear):
             count = f"{written(amount)} {_parts(networks, linear)}"
             return f"the {_networks(networks)} that is {_graph(net)} has at least {count}"
-        case s.Computes(networks, target, given, on):
+        case s.Computes(networks, target, given, on) | s.CannotCompute(networks, target, given, on):
             where = _on(on) if inputs(target) == 1 else " everywhere"
-            return f"some {_networks(networks)}{_such_that(given)} equals {_graph(target)}{where}"
+            some = "some" if isinstance(claim, s.Computes) else "no"
+            return f"{some} {_networks(networks)}{_such_that(given)} equals {_graph(target)}{where}"
+        case s.Agree(first, second, box):
+            sides = ",".join(f" input {axis}{_on(side)}" for axis, side in enumerate(box, 1))
+            return (
+                f"{_graph(first)} equals {_graph(second)} {f'for{sides}' if box else 'everywhere'}"
+            )
         case s.Universal(networks, amount, whole_line):
             domain = "the whole line" if whole_line else "a bounded interval"
             functions = f"every continuous function of at most {written(amount)} pieces on {domain}"

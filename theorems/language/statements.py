@@ -114,9 +114,26 @@ class Computes(Statement):
     network: Network
     on: Interval | None = None
     given: str | None = None
+    where: Condition = TRUE
 
     def json(self) -> Json:
         return super().json() | _with_names(self.architecture, self.given)
+
+
+@dataclass(frozen=True)
+class CannotCompute(Computes):
+    """No network of the architecture equals this one."""
+
+    KIND = "cannot-compute"
+
+
+@dataclass(frozen=True)
+class Agree(Statement):
+    """The two networks have one output everywhere, or on a ``box`` of an interval an input."""
+
+    KIND = "agree"
+    networks: tuple[Network, Network]
+    box: Sequence[Interval] | None = None
 
 
 @dataclass(frozen=True)

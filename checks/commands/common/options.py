@@ -43,3 +43,7 @@ CountOption = Annotated[
         help="Which regions to count, with several inputs. [default: activation]",
     ),
 ]
+
+# For a command that takes formulas, which may begin with a minus sign.
+TAKING_FORMULAS = {"ignore_unknown_options": True}
+FUNCTION_HELP = "A .json, .onnx or .nnet file, or a formula in x or in x1, x2, ..."

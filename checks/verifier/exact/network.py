@@ -78,8 +78,28 @@ def output(net: Net) -> Polyline:
     return next(f for node, f in zip(net, functions, strict=True) if node.kind == "output")
 
 
-def region_at(net: Net, point: Sequence[Fraction]) -> Region:
-    """The region round a point. A ReLU may be zero there only if it is zero all round it."""
+def value_at(net: Net, point: Sequence[Fraction]) -> Fraction:
+    """The output of a concrete network."""
+    require(len(point) == inputs(net), "a point needs one coordinate for each input")
+    coordinates, values = iter(point), list[Fraction]()
+    for node in net:
+        terms = (Fraction(weight) * values[source] for source, weight in node.incoming.items())
+        total = next(coordinates) if node.kind == "input" else sum(terms, Fraction(node.bias))
+        values.append(max(total, Fraction(0)) if node.kind == "relu" else total)
+    return values[[node.kind for node in net].index("output")]
+
+
+def _ratio(form: Sequence[Fraction], other: Form) -> Fraction:
+    """The number that takes the other form to this one, or 0 if there is none."""
+    ratio = next(a / b for a, b in zip(form, other, strict=True) if b)
+    return ratio if list(form) == [ratio * b for b in other] else Fraction(0)
+
+
+def region_at(net: Net, point: Sequence[Fraction], beside: Form | None = None) -> Region:
+    """The region round a point. A ReLU may be zero there only if it is zero all round it.
+
+    With a form ``beside`` that is zero at the point, only the side where it is positive counts.
+    """
     require(len(point) == inputs(net), "a point needs one coordinate for each input")
     places, axes = range(len(point) + 1), iter(range(len(point)))
     forms: list[Form] = []
@@ -91,7 +111,7 @@ def region_at(net: Net, point: Sequence[Fraction]) -> Region:
         for source, weight in node.incoming.items():
             form = [form[place] + Fraction(weight) * forms[source][place] for place in places]
         if node.kind == "relu":
-            level = height(form, point)
+            level = height(form, point) or (_ratio(form, beside) if beside else 0)
             require(level != 0 or not any(form), "a point lies on the border of a region")
             pattern.append(level > 0)
             if steepest := max(map(abs, form[:-1])):

@@ -65,6 +65,10 @@ class Fact(Enum):
         "knots. It or its negative does not rise at the far left, and on a bounded interval it "
         "is bounded."
     )
+    BENDS = (
+        "Across a hyperplane, and off all others, the affine map of one hidden layer changes only "
+        "by the neurons that switch on that hyperplane, and so by the same all along it."
+    )
     SUBSTITUTION = (
         "If each old neuron is an affine mix of new ones, and free weights read the old, the "
         "new can take their place. On a bounded interval, a ReLU with a large bias passes a "

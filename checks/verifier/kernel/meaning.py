@@ -13,7 +13,7 @@ from itertools import product
 
 from checks.verifier.errors import require
 from checks.verifier.exact.formulas import formula_of
-from checks.verifier.exact.network import Net, inputs, output, parameters_of, region_at
+from checks.verifier.exact.network import Net, inputs, output, parameters_of, region_at, value_at
 from checks.verifier.exact.polyline import LINE, Interval, Polyline
 from checks.verifier.formulas.terms import (
     TRUE,
@@ -128,6 +128,13 @@ def _at_given_sizes(claim: s.Ranging, examples: Examples) -> Truth:
         case s.Computes(networks, target, given, on) if inputs(target) == 1:
             wanted = output(target).on(on)
             return some(output(net).on(on) == wanted for net in members(networks, given, on))
+        case s.Computes(networks, target, given):
+            return some(truth(s.Agree(net, target), examples) for net in members(networks, given))
+        case s.CannotCompute():
+            return negation(truth(s.Computes(**vars(claim)), examples))
+        case s.Agree(first, second, box):
+            points = (point for point in examples.points if _in_box(point, box))
+            return every(value_at(first, point) == value_at(second, point) for point in points)
         case s.Universal(networks, amount, whole_line):
             return every(
                 computed(networks, f, on)
@@ -180,7 +187,14 @@ def _at_given_sizes(claim: s.Ranging, examples: Examples) -> Truth:
             unknown = [f for f in claim.functions if f.formula is None and not f.composed_of]
             choices = product(map(output, functions), repeat=len(unknown))
             return every(holds(claim.holds, totals(claim, chosen)) for chosen in choices)
-    return None  # no example decides an integral, or an equality in several inputs
+    return None  # no example decides an integral
+
+
+def _in_box(point: Sequence[Fraction], box: Sequence[Interval]) -> bool:
+    sides = zip(point, box or [LINE] * len(point), strict=True)
+    return all(
+        (low is None or low <= x) and (high is None or x <= high) for x, (low, high) in sides
+    )
 
 
 def is_member(net: Net, networks: Networks, given: Condition = TRUE, on: Interval = LINE) -> bool:

@@ -76,6 +76,25 @@ class Computes(Ranging):
 
 
 @dataclass(frozen=True)
+class CannotCompute(Ranging):
+    """No network that meets ``given`` equals the ``target`` ``on`` the interval."""
+
+    networks: Networks
+    target: Net
+    given: Condition = TRUE
+    on: Interval = LINE
+
+
+@dataclass(frozen=True)
+class Agree(Ranging):
+    """Two concrete networks have one output everywhere, or on a ``box`` of an interval an input."""
+
+    first: Net
+    second: Net
+    box: tuple[Interval, ...] = ()
+
+
+@dataclass(frozen=True)
 class Universal(Ranging):
     """Every continuous function of at most so many pieces is computed by some network.
 

@@ -83,12 +83,15 @@ def _amount(data: object, networks: Networks, where: Condition) -> Term:
     return amount
 
 
+def _ends(data: object) -> Interval:
+    low, high = (None if end is None else rational(end) for end in as_list(data, "an interval", 2))
+    return low, high
+
+
 def _interval(fields: Fields, networks: Networks) -> Interval:
     if "on" not in fields:
         return LINE
-    low, high = (
-        None if end is None else rational(end) for end in as_list(fields.take("on"), "on", 2)
-    )
+    low, high = _ends(fields.take("on"))
     require(low is None or high is None or low < high, "the interval has no length")
     require(_has_one_input(networks), "an interval needs one input")
     return low, high
@@ -153,9 +156,21 @@ def _builds(fields: Fields) -> s.Ranging:
     )
 
 
-def _computes(fields: Fields) -> s.Ranging:
-    networks, target = _one_architecture(fields), read_network(fields.take("network"))
-    return s.Computes(networks, target, _given(fields, networks), _interval(fields, networks))
+def _computes(kind: type[s.Computes | s.CannotCompute], fields: Fields) -> s.Ranging:
+    (networks, where), target = _networks(fields), read_network(fields.take("network"))
+    require(not varying(networks, where), "the layers must not vary")
+    given, on = _given(fields, networks), _interval(fields, networks)
+    require(on == LINE or inputs(target) == 1, "an interval needs one input")
+    return kind(networks, target, given, on, where=where)
+
+
+def _agree(fields: Fields) -> s.Ranging:
+    first, second = map(read_network, as_list(fields.take("networks"), "networks", 2))
+    require(inputs(first) == inputs(second), "the networks have different numbers of inputs")
+    sides = as_list(fields.take("box"), "box", inputs(first)) if "box" in fields else []
+    box = tuple(map(_ends, sides))
+    require(all(a is None or b is None or a <= b for a, b in box), "the box is empty")
+    return s.Agree(first, second, box)
 
 
 def _universal(fields: Fields) -> s.Ranging:
@@ -358,7 +373,9 @@ READERS: dict[str, Callable[[Fields], s.Statement]] = {
     "crossings": partial(_measured, "crossings"),
     "sawtooth": partial(_measured, "laps"),
     "builds": _builds,
-    "computes": _computes,
+    "computes": partial(_computes, s.Computes),
+    "cannot-compute": partial(_computes, s.CannotCompute),
+    "agree": _agree,
     "universal": _universal,
     "includes": _includes,
     "separation": _separation,

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from checks.verifier.errors import Invalid, require
-from checks.verifier.exact.network import output
+from checks.verifier.exact.network import inputs, output, region_at
 from checks.verifier.exact.polyline import LINE
 from checks.verifier.formulas.terms import ONE, TRUE, call, term
 from checks.verifier.kernel.checker import Holds, Obligation, Rule
 from checks.verifier.kernel.meaning import Examples, Truth, truth
-from checks.verifier.kernel.scope import Scope, instance, makes_sense
+from checks.verifier.kernel.scope import Scope, free_letters, instance, makes_sense
 from checks.verifier.kernel.statements import (
     Approximates,
     AtMost,
     CannotApproximate,
+    CannotCompute,
     Computes,
     Includes,
     Not,
@@ -28,8 +30,10 @@ from checks.verifier.rules.citing import Citation
 from checks.verifier.rules.fitting import fits
 from checks.verifier.rules.specialise import CARRIED, OF_NETWORKS, Case, stated_number
 
+Points = tuple[tuple[Fraction, ...], ...]
 
-def _opposite(claim: Ranging) -> tuple[Ranging, bool]:
+
+def _opposite(claim: Ranging, points: Points) -> tuple[Ranging, bool]:
     """A statement that contradicts the claim if its number is larger (True), or else smaller."""
     match claim:
         case AtMost(networks, amount, given, on, linear):
@@ -38,6 +42,9 @@ def _opposite(claim: Ranging) -> tuple[Ranging, bool]:
             return AtMost(networks, amount, given, on, linear), False
         case Universal(networks, amount):
             return AtMost(networks, call("floor", amount)), False
+        case Computes(networks, target) if inputs(target) > 1:
+            maps = {region_at(target, point).output for point in points}
+            return AtMost(networks, term(len(maps))), False
         case Computes(networks, target, given, on):
             return AtMost(networks, term(output(target).on(on).pieces()), given, on), False
         case Approximates():
@@ -48,23 +55,28 @@ def _opposite(claim: Ranging) -> tuple[Ranging, bool]:
 
 
 @dataclass(frozen=True)
-class Conflict(Rule[Not]):
+class Conflict(Rule[Not | CannotCompute]):
     """The ``lemma`` goes beyond what the claim allows at the ``values``.
 
     Or it names a function that an architecture does not compute, which the claim's meaning needs.
-    Or it is an inclusion, which leaves no function to separate.
+    Or it is an inclusion, which leaves no function to separate. A function of several inputs
+    needs a region for each affine map that it has at the ``points``.
     """
 
     name = "conflict"
     accepts = CARRIED | {f"Not {kind}" for kind in (*OF_NETWORKS, "Computes", "Includes")}
-    accepts |= {"Not Separation", "laps", "error", "norm"}
+    accepts |= {"Not Separation", "CannotCompute", "laps", "error", "norm"}
     accepts |= {"first_layer", "repeat", "pairs"}
-    cites = CARRIED | OF_NETWORKS | {"Not Computes", "Includes"}
+    cites = CARRIED | OF_NETWORKS | {"Not Computes", "CannotCompute", "Includes"}
 
     lemma: Citation
     values: Values = field(default_factory=dict)
+    points: Points = ()
 
-    def obligations(self, statement: Not) -> Iterator[Obligation]:
+    def obligations(self, statement: Not | CannotCompute) -> Iterator[Obligation]:
+        if isinstance(statement, CannotCompute):
+            require(not free_letters(statement), "expected one architecture, without letters")
+            statement = Not(Computes(**vars(statement)))
         claim = instance(statement.of, self.values)
         yield Holds(claim.where)
         yield from (Holds(*each) for each in makes_sense(claim))
@@ -77,7 +89,11 @@ class Conflict(Rule[Not]):
             fails = truth(replace(claim, where=TRUE), _lacking(cited.of)) is False
             require(fails and not self.lemma.at, "the claim does not need the lemma's function")
             return
-        opposite, larger = _opposite(claim)
+        if isinstance(cited, CannotCompute):
+            lacking = _lacking((yield from self.lemma.use(CannotCompute, Scope())))
+            require(truth(claim, lacking) is False, "the claim does not need the lemma's function")
+            return
+        opposite, larger = _opposite(claim, self.points)
         lemma = yield from self.lemma.use(type(opposite), Scope())
         yield from Case().carries(lemma, opposite, Scope())
         ours, theirs = stated_number(lemma), stated_number(opposite)
@@ -93,7 +109,7 @@ class Conflict(Rule[Not]):
         yield from fits(inclusion.outer, rival.networks, Scope())
 
 
-def _lacking(denied: Computes) -> Examples:
+def _lacking(denied: Computes | CannotCompute) -> Examples:
     """The function as an example, with the knowledge that the architecture does not compute it."""
 
     def known(asked: Ranging) -> Truth:

@@ -12,7 +12,7 @@ from checks.verifier.kernel.statements import Statement, Values
 from checks.verifier.rules.citing import ANY_FAMILY
 
 _SHOWN = {"Reaches", "Builds", "Computes"}
-_DENIED = {"AtMost", "Builds", "Arithmetic", "Recurrence", "Tally"}
+_DENIED = {"AtMost", "Builds", "Arithmetic", "Recurrence", "Tally", "Agree"}
 _ILL_POSED = {"AtMost", "Reaches", "Universal", "Includes", "Separation", "Arithmetic"}
 _ILL_POSED |= {"Approximates", "CannotApproximate"}
 
@@ -30,7 +30,7 @@ class Evaluate(Rule[Statement]):
         *(f"Not {kind}" for kind in _DENIED),
         *(f"IllPosed {kind}" for kind in _ILL_POSED),
         *("graph", "budget", "inputs", "varying", "measure", "given", "on", "linear", "reals"),
-        *("whole_line", "laps", "width", "times"),
+        *("whole_line", "laps", "width", "times", "box"),
     }
 
     values: Values = field(default_factory=dict)

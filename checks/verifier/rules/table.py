@@ -3,7 +3,9 @@
 from typing import Any
 
 from checks.verifier.kernel.checker import Rule
+from checks.verifier.rules.agreement import Agreement
 from checks.verifier.rules.arithmetic import ByArithmetic
+from checks.verifier.rules.bends import Bends
 from checks.verifier.rules.case_tree.rule import CaseTree
 from checks.verifier.rules.cells import Cells
 from checks.verifier.rules.chain import Chain
@@ -59,6 +61,8 @@ _RULES: list[type[Rule[Any]]] = [
     Substitution,
     Knots,
     Probes,
+    Agreement,
+    Bends,
     # Analysis.
     ByInvariant,
     ByPolynomials,

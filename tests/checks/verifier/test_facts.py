@@ -30,7 +30,7 @@ from graphs.assign import assign
 from graphs.convert import to_graph
 from graphs.formats.layered import from_layered
 from graphs.formats.nodelink import to_node_link
-from graphs.functions.evaluate import output_function
+from graphs.functions.evaluate import evaluate, output_function
 from graphs.rationals import rational
 from theorems.provers.approximation.fitting import hinges
 from theorems.provers.stacking import at_best_level, layer, nested, stacked, with_generic_output
@@ -308,3 +308,17 @@ def test_lemma_5_holds_of_real_functions(g1, g2):
     zeros = (g2 - f1).zeros()
     exactly = len(zeros) == 2 * w + 2 and all(low == high is not None for low, high in zeros)
     assert len(new) <= 2 * w + 2 and (len(new) == 2 * w + 2) == exactly
+
+
+@given(members("feedforward:4,inputs=2"), small, small)
+def test_fact_bends(network, a, b):
+    """Two parallel lines cross the first neuron's hyperplane, and bend there alike."""
+    first = network.nodes[2]
+    (p, q), near = first.weights, rational(NEAR)
+    assume(p or q)
+    jumps = set()
+    for along in (a + rational("1/101"), b + rational("1/103")):
+        x, y = ((-first.bias * s + along * t) / (p * p + q * q) for s, t in ((p, -q), (q, p)))
+        heights = (evaluate(network, [x + n * near * p, y + n * near * q])[0] for n in (-1, 0, 1))
+        jumps.add(sum(w * height for w, height in zip((1, -2, 1), heights, strict=True)))
+    assert len(jumps) == 1

@@ -23,8 +23,9 @@ from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import LINE
 from graphs.network import Free, Network
 from theorems import Includes, Represents, Universal, represent
-from theorems.provers.representation.answer import Question, decide
+from theorems.provers.representation.answer import decide
 from theorems.provers.representation.probing import Prober
+from theorems.provers.representation.question import Question
 from theorems.sources.links.function_spaces import LEMMA_9
 
 UNIT = (mpq(0), mpq(1))

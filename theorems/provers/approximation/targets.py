@@ -12,14 +12,16 @@ from typing import NamedTuple, get_args
 import sympy
 
 from graphs.convert import Graph
-from graphs.errors import InputError, shown
+from graphs.errors import InputError, located, shown
+from graphs.functions.evaluate import output_function
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.limits import check_limit
 from graphs.operations import as_function, exact_interval
 from graphs.rationals import parse_domain
+from theorems.language.piecewise import formula_network
 from theorems.language.reading import formula
 from theorems.language.statements import Norm
-from theorems.language.terms import Call, Letter, Negative, Operation, Term
+from theorems.language.terms import Term
 from theorems.language.values import to_sympy
 
 MAX_DEGREE = 20
@@ -51,34 +53,9 @@ def read_norm(given: object) -> Norm:
 
 
 def _piecewise_linear(part: Term) -> PiecewiseLinear:
-    """The function of a formula in x that is made of mixes, relu, abs, min and max."""
-    if not part.letters() and (number := to_sympy(part)).is_Rational:
-        return PiecewiseLinear.affine(0, fraction(number))
-    match part:
-        case Letter():
-            return PiecewiseLinear.affine(1, 0)
-        case Negative(operand):
-            return -_piecewise_linear(operand)
-        case Operation("+" | "-" as sign, left, right):
-            return _piecewise_linear(left) + _piecewise_linear(right) * (-1 if sign == "-" else 1)
-        case Operation("*", left, right) if not left.letters():
-            return _piecewise_linear(right) * fraction(_piecewise_linear(left)(0))
-        case Operation("*", left, right) if not right.letters():
-            return _piecewise_linear(left) * fraction(_piecewise_linear(right)(0))
-        case Operation("/", left, right) if not right.letters():
-            return _piecewise_linear(left) / fraction(_piecewise_linear(right)(0))
-        case Call("relu", (inner,)):
-            return _piecewise_linear(inner).relu()
-        case Call("abs", (inner,)):
-            return abs(_piecewise_linear(inner))
-        case Call("max", parts):
-            return reduce(lambda f, g: f + (g - f).relu(), map(_piecewise_linear, parts))
-        case Call("min", parts):
-            return reduce(lambda f, g: f - (f - g).relu(), map(_piecewise_linear, parts))
-    raise InputError(
-        "the target is a polynomial in x with rational coefficients, or is made of x, rational "
-        f"multiples, sums, relu, abs, min and max; {part} is neither"
-    )
+    """The function of a formula in x that is no curved polynomial."""
+    with located("the target is no polynomial with rational coefficients"):
+        return output_function(formula_network(part, 1))
 
 
 class Stretch(NamedTuple):

@@ -25,7 +25,8 @@ from theorems.provers.counting.ranges import Member, Range
 from theorems.provers.counting.replay import MOST_DRAWN_PIECES
 from theorems.provers.counting.trials import LARGEST_RECOUNT, Trials, threshold
 from theorems.provers.inclusions.including import Pair
-from theorems.provers.representation.answer import Question, decide
+from theorems.provers.representation.answer import decide
+from theorems.provers.representation.question import Question
 from theorems.provers.stacking import layer
 
 SIZES_TRIED = 4  # by the solver

@@ -1,160 +1,142 @@
-"""Whether an architecture can compute what a given network does."""
+"""Whether an architecture can compute a given function."""
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
 
-from graphs.architecture import Architecture
-from graphs.assign import assign, require_concrete, select_output, without_unused
+from graphs.assign import assign, without_unused
 from graphs.disk import PathLike
 from graphs.errors import InputError
-from graphs.formats.files import names_a_file, read_network
-from graphs.formats.nodelink import to_node_link
+from graphs.formats.files import names_a_file
 from graphs.functions.evaluate import propagate
 from graphs.functions.pwl import LINE, PiecewiseLinear
-from graphs.limits import MAX_SEARCH_EDGES, MAX_SEARCH_NEURONS, check_limit
 from graphs.network import Free, Network
 from graphs.partition.budget import Budget, StoppedError
 from graphs.rationals import ZERO, Interval
-from theorems.maxima.problem import Json
+from theorems.language.encoding import Json
+from theorems.language.families import Family
+from theorems.language.terms import Letter
 from theorems.provers.bounds import piece_bound
 from theorems.provers.conditions.constrained import Constrained
-from theorems.provers.conditions.language import NO_CONDITION, Given
-from theorems.provers.conditions.reading import read_declared, read_given, read_on
+from theorems.provers.conditions.language import NO_CONDITION
+from theorems.provers.conditions.reading import read_on
 from theorems.provers.representation.conditioned import Fit
 from theorems.provers.representation.fitting import built_networks
+from theorems.provers.representation.functions import Function
+from theorems.provers.representation.local import telling_point
+from theorems.provers.representation.one_layer import WIDTH, Lack, OneLayer, is_one_layer
 from theorems.provers.representation.plans import hidden_layers, identity
-from theorems.provers.representation.probing import Prober
+from theorems.provers.representation.probing import FIRST_SLICE, Prober
+from theorems.provers.representation.proofs import Conflict, certificate
+from theorems.provers.representation.question import TOO_LARGE, Outcome, Question, Result
+from theorems.provers.representation.several_inputs import Fitting
 
 if TYPE_CHECKING:
     from graphs.convert import Graph
 
-Result = Literal["found", "impossible", "unknown"]
 
-FIRST_SLICE = 0.4  # seconds for each method in the first round
+def answer(
+    function: Function, architecture: Graph | PathLike, on: Interval, given: object, seconds: float
+) -> Outcome:
+    """Decide what a user asks. If the width of one hidden layer is a letter, find the least."""
+    family = None if given or on != LINE else _of_any_width(architecture)
+    if family is None:
+        return decide(Question.read(function, architecture, on, given), seconds)
+    _check(seconds)
+    (letter,) = family.letters()
+    question = Question.read(function, str(shape := family.at({letter: 1})), on)
+    with suppress(StoppedError):
+        return _narrowest(question, OneLayer(question.source, shape, time.monotonic() + seconds))
+    return Outcome("unknown", f"not settled in {seconds:g} s")
 
 
-class Outcome(NamedTuple):
-    """``theorem`` supports either answer, and ``network`` is set when found."""
-
-    result: Result
-    reason: str
-    theorem: Json | None = None
-    network: Network | None = None
-    by_solver: bool = False
-
-
-@dataclass(frozen=True)
-class Question:
-    """Does the ``template``, which a statement calls ``architecture``, compute the ``source``?"""
-
-    source: Network
-    template: Network
-    architecture: Json
-    on: Interval = LINE
-    given: Given = NO_CONDITION
-
-    @classmethod
-    def read(
-        cls,
-        network: Network | Graph | PathLike,
-        architecture: Graph | PathLike,
-        on: Interval,
-        given: object = None,
-    ) -> Question:
-        """Check what a user gave."""
-        source = select_output(concrete_network(network), None)
-        template, declared = read_declared(architecture)
-        name, condition = None, read_given([*declared, given])
-        if isinstance(architecture, str | os.PathLike) and not names_a_file(
-            os.fspath(architecture)
-        ):
-            name = str(Architecture.parse(os.fspath(architecture)))
-        for what, graph in (("network", source), ("architecture", template)):
-            for end in ("input", "output"):
-                if (number := len(graph.indices(end))) != 1:
-                    raise InputError(
-                        f"the {what} has {number} {end}s, and representation is decided for one "
-                        "input and one output only"
-                    )
-        check_limit(len(template.nodes), MAX_SEARCH_NEURONS, "neurons for a search")
-        edges = sum(len(node.sources) for node in template.nodes)
-        check_limit(edges, MAX_SEARCH_EDGES, "edges for a search")
-        identity(on)  # refuses an interval of no length
-        Constrained(template, condition, on)  # refuses names that the architecture has not
-        stated = name or to_node_link(template, named=bool(condition))
-        return cls(source, template, stated, on, condition)
-
-    def statement(self) -> Json:
-        """That the answer is yes, in the verifier's terms."""
-        stated = {"architecture": self.architecture, "network": to_node_link(self.source)}
-        return {
-            "kind": "computes",
-            **stated,
-            **Constrained(self.template, self.given, self.on).stated,
-        }
-
-    def found(self, network: Network) -> Outcome:
-        proof = {"rule": "evaluate", "network": to_node_link(network)}
-        theorem = {"statement": self.statement(), "proof": proof}
-        return Outcome("found", "a network that is exactly equal", theorem, network)
-
-    def impossible(self, reason: str, proof: Json) -> Outcome:
-        return Outcome(
-            "impossible",
-            reason,
-            {"statement": {"kind": "not", "of": self.statement()}, "proof": proof},
+def _narrowest(question: Question, layer: OneLayer) -> Outcome:
+    width, network, lack = layer.least()
+    if network:
+        narrowest = replace(layer.shape, widths=(width,))
+        question = replace(question, template=narrowest.network(), architecture=str(narrowest))
+        return _compared(question, network, layer.deadline)._replace(
+            reason=f"a network that is exactly equal, of the least width {width}",
+            by_solver=True,
+            narrower=lack.theorem.json() if lack else None,
         )
-
-    def too_many(self, pieces: int, bound: int, proof: Json) -> Outcome:
-        statement = {"kind": "at-most", "architecture": self.architecture, "pieces": bound}
-        return self.impossible(
-            f"the function has {pieces} pieces, and the architecture at most {bound}",
-            {"rule": "conflict", "lemma": {"statement": statement, "proof": proof}},
-        )
+    if lack and lack.least is None:
+        return Outcome("impossible", lack.reason, lack.theorem.json(), by_solver=True)
+    return Outcome("unknown", "the least width is not known for this kind of layer")
 
 
-def concrete_network(network: Network | Graph | PathLike) -> Network:
-    """A network without free parameters, from a graph or a file."""
-    if isinstance(network, str | os.PathLike):
-        return read_network(network)
-    if not isinstance(network, Network):
-        from graphs.convert import from_graph
+def _of_any_width(architecture: Graph | PathLike) -> Family | None:
+    """The architecture, if it is one hidden layer whose only letter is its width."""
+    if not isinstance(architecture, str) or names_a_file(architecture):
+        return None
+    family = Family.parse(architecture)
+    width, letters = family.widths[0], family.letters()
+    is_open = isinstance(width, Letter) and family.sizes.count(width) == len(letters) == 1
+    return family if is_open and is_one_layer(family.at({letters[0]: 2})) else None
 
-        network = from_graph(network)
-    require_concrete(network)
-    return network
+
+def _check(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError("the time limit must be a positive number of seconds")
 
 
 def decide(question: Question, seconds: float) -> Outcome:
-    """Try the bound from the graph, then known constructions, then the solver."""
-    if not seconds > 0:
-        raise InputError("the time limit must be a positive number of seconds")
-    deadline, poll = time.monotonic() + seconds, Budget(timeout=seconds).check
+    """Try bounds from the graph, then known constructions, then the solver."""
+    _check(seconds)
+    deadline = time.monotonic() + seconds
+    with suppress(StoppedError):
+        if question.inputs == 1:
+            return _with_one_input(question, deadline)
+        return _in_one_layer(question, deadline) or Fitting(question, deadline).outcome()
+    return Outcome("unknown", f"not settled in {seconds:g} s")
+
+
+def _with_one_input(question: Question, deadline: float) -> Outcome:
+    poll = Budget(timeout=deadline - time.monotonic()).check
 
     def function_of(network: Network) -> PiecewiseLinear:
         return propagate(network, [identity(question.on)], poll)[0]
 
-    with suppress(StoppedError):
-        target, template = function_of(question.source), question.template
-        if question.given:
-            return _under_condition(question, target, deadline)
-        if target.pieces > (bound := piece_bound(template)):
-            return question.too_many(target.pieces, bound, {"rule": "forms"})
-        for network in built_networks(question.source, target, template, poll):
-            if function_of(network) == target:
-                return question.found(network)
-        outcome = _search(question, target, deadline)
-        if outcome.network and function_of(outcome.network) != target:
-            raise RuntimeError("the solver's network is not the function")
-        return outcome
-    return Outcome("unknown", f"not settled in {seconds:g} s")
+    target, template = function_of(question.source), question.template
+    if question.given:
+        return _under_condition(question, target, deadline)
+    if target.pieces > (bound := piece_bound(template)):
+        return question.too_many(target.pieces, bound, {"rule": "forms"})
+    for network in built_networks(question.source, target, template, poll):
+        if function_of(network) == target:
+            return question.found(network)
+    outcome = _in_one_layer(question, deadline) or _search(question, target, deadline)
+    if outcome.network and function_of(outcome.network) != target:
+        raise RuntimeError("the solver's network is not the function")
+    return outcome
+
+
+def _in_one_layer(question: Question, deadline: float) -> Outcome | None:
+    """The answer by the function's bends, if the architecture has one plain hidden layer."""
+    if not ((shape := question.named) and is_one_layer(shape)):
+        return None
+    width = shape.widths[0]
+    match OneLayer(question.source, shape, deadline).at(width):
+        case Network() as network:
+            return _compared(question, network, deadline)
+        case Lack(_, reason, theorem) if question.on == LINE:
+            proof = Conflict(theorem.cited({WIDTH.name: width}))
+            return question.impossible(reason, proof.json())._replace(by_solver=True)
+    return None
+
+
+def _compared(question: Question, network: Network, deadline: float) -> Outcome:
+    """The answer that a network is found, once it is seen to be the function."""
+    budget = Budget(timeout=deadline - time.monotonic())
+    if telling_point(question.source, network, budget, Random(0)):
+        raise RuntimeError("the network of the function's hinges is not the function")
+    return question.found(network)
 
 
 def _under_condition(question: Question, target: PiecewiseLinear, deadline: float) -> Outcome:
@@ -215,7 +197,7 @@ def _search(question: Question, target: PiecewiseLinear, deadline: float) -> Out
             counting = not example and time.monotonic() - started > allowed / 2
         if not probers and not counting:
             break
-    return Outcome("unknown", "no known construction fits, and it is too large for the solver")
+    return Outcome("unknown", TOO_LARGE)
 
 
 def _narrower(template: Network) -> Iterator[Network]:
@@ -238,7 +220,7 @@ class Representation(NamedTuple):
 
 
 def represent(
-    network: Graph | PathLike,
+    network: Function,
     architecture: Graph | PathLike,
     *,
     on: object = LINE,
@@ -247,20 +229,21 @@ def represent(
 ) -> Representation:
     """Find parameters of an architecture that compute the same function, or prove there are none.
 
-    Both have one input and one output. The architecture is a string, a file, or a graph with free
-    parameters. With ``on=(low, high)`` only that interval counts, and with ``given`` only the
-    networks of the architecture that meet that side condition.
+    The function is a graph, a file, or a formula in x or in x1, x2, ... The architecture is a
+    string, a file, or a graph with free parameters. If the width of its one hidden layer is a
+    letter, the least width is found. With one input, only the interval ``on=(low, high)`` counts,
+    and only the networks that meet the side condition ``given``.
 
     >>> from graphs import feedforward, parameters, substitute
     >>> pair = feedforward([2])
     >>> pair = substitute(pair, dict(zip(parameters(pair), range(1, 8))))
     >>> represent(pair, "linked:2").result, represent(pair, "feedforward:1").result
     ('found', 'impossible')
+    >>> represent("max(0, x1, x2)", "feedforward:3,2,inputs=2").result
+    'found'
     """
     from graphs.convert import to_graph
-    from theorems.maxima.problem import certificate
 
-    question = Question.read(network, architecture, read_on(on), given)
-    result, reason, theorem, found, _ = decide(question, timeout)
+    result, reason, theorem, found, *_ = answer(network, architecture, read_on(on), given, timeout)
     graph = to_graph(found) if found else None
     return Representation(result, reason, graph, certificate(theorem) if theorem else None)
