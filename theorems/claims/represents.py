@@ -104,12 +104,15 @@ class _AboutFunction(Claim):
     ) -> Iterator[tuple[Member, Outcome]]:
         """The answer at each member in turn. Each may take half of the time that is left."""
         asked = self._question
+        function = asked.source if asked.formula is None else asked.formula
         for member in members:
-            with suppress(InputError):  # it is past the limits of a search
-                function = asked.source if asked.formula is None else asked.formula
-                question = Question.read(function, str(member.architecture), asked.on, asked.given)
-                if seconds := inquiry.seconds_left() / 2:
-                    yield member, decide(question, seconds)
+            try:
+                question = Question.read(function, str(member.architecture), asked.on, self.given)
+            except InputError as error:
+                inquiry.account.out_of_scope.append(f"At {member.architecture}: {error}.")
+                continue
+            if seconds := inquiry.seconds_left() / 2:
+                yield member, decide(question, seconds)
 
     def _evidence(
         self, stated: Statement, proof: Proof, outcome: Outcome, at: str = ""

@@ -160,7 +160,7 @@ def test_a_proof_does_not_show_a_neighbouring_statement(network, architecture, c
 def test_equality_on_an_interval_is_not_equality_on_the_line():
     theorem = decide(Question.read(IDENTITY, "feedforward:1", UNIT), 60).theorem
     del theorem["statement"]["on"]
-    with pytest.raises(Invalid, match="differ"):
+    with pytest.raises(Invalid, match="do not show"):
         verify(certificate(theorem))
 
 
@@ -243,7 +243,7 @@ THREE_HINGES = layer((1, 1, 1), (1, 0, -2), (1, -1, 1))
         (Includes("a", "linked:w,chain=3", "feedforward:w", repeat=3), "proved", "not-given"),
         (Includes("a", "linked:w,chain=3", "feedforward:w", repeat=2), "undecided", "not-given"),
         (Universal("a", "feedforward:3,layers=2*n", "n + 1", line=True), "proved", "not-given"),
-        (Universal("a", "feedforward:2,layers=n", "n + 5"), "undecided", "not-given"),
+        (Universal("a", "feedforward:2,layers=n", "n + 5"), "refuted", "not-given"),
         (LEMMA_9, "proved", "as-printed"),
     ],
 )

@@ -11,6 +11,8 @@ import sympy
 from checks.audit.verdicts import judge
 from checks.verifier import verify
 from graphs import InputError, feedforward, outputs_at, parameters, substitute
+from graphs.architecture import Architecture
+from graphs.convert import to_graph
 from theorems import CannotRepresent, Represents, equal, represent
 
 NAMES = {"relu": lambda x: max(x, 0), "abs": abs, "max": max, "min": min, "__builtins__": {}}
@@ -108,9 +110,6 @@ def test_deeper_architectures(formula, architecture, result):
 
 @pytest.mark.parametrize("kind", ["feedforward", "linked", "residual"])
 def test_a_network_of_several_inputs_fits_its_own_architecture(kind):
-    from graphs import Architecture
-    from graphs.convert import to_graph
-
     graph, chance = to_graph(Architecture.parse(f"{kind}:3,3,inputs=2").network()), Random(2)
     graph = substitute(graph, {name: chance.randint(-5, 5) for name in parameters(graph)})
     answer = represent(graph, f"{kind}:4,4,inputs=2")
