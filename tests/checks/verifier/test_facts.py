@@ -310,7 +310,7 @@ def test_lemma_5_holds_of_real_functions(g1, g2):
     assert len(new) <= 2 * w + 2 and (len(new) == 2 * w + 2) == exactly
 
 
-@given(members("feedforward:4,inputs=2"), small, small)
+@given(members(Architecture.parse("feedforward:4,inputs=2")), small, small)
 def test_fact_bends(network, a, b):
     """Two parallel lines cross the first neuron's hyperplane, and bend there alike."""
     first = network.nodes[2]

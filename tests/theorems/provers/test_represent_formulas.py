@@ -188,7 +188,7 @@ def test_equal_takes_graphs_and_sympy():
         ("x3", {}, "inputs=3"),
         ("x999999", {}, "too many inputs"),
         ("nets/missing", {}, "no such file"),
-        ("__import__('os').getcwd()", {}, "is not a number"),
+        ("__import__('os')", {}, "is not a number"),
         ("x1", {"on": (0, 1)}, "one input"),
         ("x1", {"given": "weights >= 0"}, "one input"),
     ],

@@ -54,7 +54,7 @@ def read_norm(given: object) -> Norm:
 
 def _piecewise_linear(part: Term) -> PiecewiseLinear:
     """The function of a formula in x that is no curved polynomial."""
-    with located("the target is no polynomial with rational coefficients"):
+    with located("the target is neither a rational polynomial nor piecewise linear"):
         return output_function(formula_network(part, 1))
 
 
