@@ -147,7 +147,7 @@ CLAIMS: list[Claim] = [
         "links.theorem-8.one-layer",
         "linked:2*m,inputs=n",
         ONE_LAYER_OF_PAIRS,
-        title="Theorem 8",
+        title="Theorem 8 (one layer)",
         origin="ours",
         text=r"One layer of $m$ linked pairs has at most $\sum_{j=0}^{n} \binom{m}{j} 3^j$ "
         "activation regions with $n$ inputs.",
@@ -157,7 +157,7 @@ CLAIMS: list[Claim] = [
         "links.theorem-8.plane",
         "linked:2*m,inputs=2",
         "(9 * m**2 - 3 * m + 2) / 2",
-        title="Theorem 8",
+        title="Theorem 8 (one layer in the plane)",
         origin="ours",
         text="In the plane, one layer of $m$ linked pairs has at most $(9m^2 - 3m + 2)/2$ "
         "activation regions, which is $3m$ below theorem 8.",
@@ -167,7 +167,7 @@ CLAIMS: list[Claim] = [
         f"{PAIRS},inputs=2",
         "prod(binomial_sum(3 * w_i / 2, 2) - 3 * w_i / 2)",
         EVEN,
-        title="Theorem 8",
+        title="Theorem 8 (never tight)",
         origin="ours",
         text="In the plane, each factor of theorem 8 can be lowered by $3 w_i / 2$. So its bound "
         "is reached at no size.",

@@ -273,7 +273,7 @@ CLAIMS: list[Claim] = [
         "linked:2*m,inputs=n",
         ONE_LAYER_OF_PAIRS,
         count="linear",
-        title="Theorem 8",
+        title="Theorem 8 (one layer, reached)",
         origin="ours",
         text=r"One layer of $m$ linked pairs reaches $\sum_{j=0}^{n} \binom{m}{j} 3^j$ linear "
         "regions with $n$ inputs, so that is its maximum.",
@@ -283,7 +283,7 @@ CLAIMS: list[Claim] = [
         "linked:2*m,inputs=2",
         "(9 * m**2 - 3 * m + 2) / 2",
         count="linear",
-        title="Theorem 8",
+        title="Theorem 8 (one layer in the plane, reached)",
         origin="ours",
         text="In the plane, one layer of $m$ linked pairs reaches $(9m^2 - 3m + 2)/2$ linear "
         "regions, so that is its maximum.",
