@@ -14,7 +14,8 @@ from records import all_widths, replace
 from graphs.architecture import Architecture
 from theorems.maxima.driver import Settings
 from theorems.maxima.problem import pieces_of
-from theorems.maxima.regions import Regional, narrow_regions
+from theorems.maxima.regional import Regional
+from theorems.maxima.regions import narrow_regions
 from theorems.maxima.workers import InProcess
 from theorems.records.table import stored
 

@@ -69,7 +69,7 @@ CLAIMS = [
         where="k >= 2",
         when="1 <= m <= 4**k",
     ),
-    # The lower bound is shown for all sizes, and the printed sum is counted at the smallest.
+    # The lower bound is shown for all sizes, and the sum itself is counted at some.
     Attains(
         "arora.zonotope",
         "feedforward:m,inputs=d,activation=abs",
@@ -78,6 +78,7 @@ CLAIMS = [
         construction=zonotope,
         constructed_for="m > d >= 2",
     ),
+    AtMost("arora.zonotope.exact", zonotope(6, 3), 32, count="linear"),
     # The depth that a maximum needs.
     CannotRepresent("maximum.one-layer", "max(0, x1, x2)", "feedforward:w,inputs=2"),
     Represents(

@@ -46,6 +46,8 @@ def command(
         subject = "this composition of blocks has at least" if interval.attained else "this one has"
         lines.append(f"no network has more than {upper} (verified), and {subject} {lower}:")
         lines += witness_lines(witness)
+    elif interval.attained:
+        lines.append(f"no network has more than {upper}, and folds reach {lower} (both verified)")
     else:
         lines = (
             [NO_MEMBER] if settled else [*lines, "no network was found that meets the condition"]

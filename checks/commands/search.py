@@ -50,6 +50,8 @@ def command(
     if result == "found" and interval.witness:
         data["network"] = to_node_link(interval.witness)
         lines = [f"found: a network with {interval.lower} {unit}", *witness_lines(interval.witness)]
+    elif result == "found":
+        lines = [f"found: folds reach {interval.lower} {unit} (verified, but too many to list)"]
     elif interval.upper == 0:
         lines = [f"impossible: {NO_MEMBER}"]
     elif result == "impossible":

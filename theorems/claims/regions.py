@@ -13,7 +13,7 @@ from theorems.language.proofs import Counterexample, Theorem, Witness, following
 from theorems.language.statements import Count, Denial
 from theorems.language.terms import ONE, Number
 from theorems.language.values import value
-from theorems.maxima.regions import Regional, is_linear, refuse_maxout_patterns
+from theorems.maxima.regional import Regional, is_linear, refuse_maxout_patterns
 from theorems.provers.counting import outcomes
 from theorems.provers.counting.cases import Splitter
 from theorems.provers.counting.goals import Argument, Goal

@@ -27,7 +27,8 @@ class Search(NamedTuple):
 class Maximum(NamedTuple):
     """``network`` has ``lower`` pieces and none has more than ``upper``: a certificate for each.
 
-    If no network is known to meet a side condition, ``lower`` is 0 and it has neither.
+    If no network is known to meet a side condition, ``lower`` is 0 and it has neither. With
+    several inputs, a construction that is too large to count has a certificate and no network.
     """
 
     lower: int
@@ -98,10 +99,11 @@ def maximum(
 
     problem = read_problem(architecture, given, on, count)
     interval = settle(problem, None, Settings(timeout, jobs, seed, scheduler, verify=verify))
-    if interval.witness is None:
+    if interval.lower == 0:
         return Maximum(0, interval.upper, None, (None, certificate(interval.bound)))
     below, above = map(certificate, evidence(problem, interval, None))
-    return Maximum(interval.lower, interval.upper, to_graph(interval.witness), (below, above))
+    network = to_graph(interval.witness) if interval.witness else None
+    return Maximum(interval.lower, interval.upper, network, (below, above))
 
 
 def result_of(interval: Interval, pieces: int) -> Result:
@@ -112,7 +114,7 @@ def result_of(interval: Interval, pieces: int) -> Result:
 
 def evidence(problem: Problem, interval: Interval, target: int | None) -> list[Json]:
     """The theorems that answer the question about a target or, with None, about the maximum."""
-    attains = [interval.lower_theorem(problem)] if interval.witness else []
+    attains = [interval.lower_theorem(problem)] if interval.lower else []
     if target is None:
         return [*attains, interval.bound]
     return {"found": attains, "impossible": [interval.bound], "unknown": []}[

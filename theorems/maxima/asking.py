@@ -12,7 +12,8 @@ from theorems.maxima.beside import narrow_with_signs
 from theorems.maxima.conditioned import Conditioned, narrow_within
 from theorems.maxima.driver import Interval, Settings, narrow
 from theorems.maxima.problem import Problem
-from theorems.maxima.regions import Regional, is_linear, narrow_regions
+from theorems.maxima.regional import Regional, is_linear
+from theorems.maxima.regions import narrow_regions
 from theorems.provers.conditions.reading import read_declared, read_given, read_on
 from theorems.provers.conditions.tree import suits_signs
 

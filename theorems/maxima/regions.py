@@ -11,84 +11,36 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphs.assign import assign
-from graphs.errors import InputError, WorkerError, shown
-from graphs.network import Network
+from graphs.errors import WorkerError
 from graphs.rationals import ZERO, rational
+from theorems.language.families import Family
+from theorems.language.proofs import following_from
+from theorems.language.terms import TRUE
+from theorems.language.values import value
 from theorems.maxima import checkpoint
 from theorems.maxima.driver import MOST_DEATHS, Interval, Progress, Settings, Verify
-from theorems.maxima.problem import Json, Problem, certificate, pieces_of
+from theorems.maxima.problem import Json, certificate, pieces_of
+from theorems.maxima.regional import Regional
 from theorems.maxima.workers import Cluster, InProcess, Workers
 from theorems.pool import Job, Pool, worker_count
-from theorems.provers.regions.proofs import Ranks
-from theorems.provers.regions.ranks import rank_bound
+from theorems.provers.counting.ranges import Range
+from theorems.provers.regions import lower
 from theorems.provers.regions.search import RegionSearch, parameters_of
 from theorems.provers.regions.signs import MOST_RELUS, bound_by_signs
-from theorems.provers.regions.witness import Witness, at_least, most_provable, recounted
+from theorems.provers.regions.witness import Witness, most_provable, recounted
 
 log = logging.getLogger(__name__)
 
-COUNTS = ("activation", "linear")
 ANNEALING_SLICE, FIRST_PROOF_SLICE = 1.0, 3.0  # seconds
 LISTING_SECONDS = {7: 10, 8: 200}  # to list the minors of so many ReLUs, which cannot be paused
+CONSTRUCTIONS_TRIED, MOST_SIGNED_PARAMETERS = 6, 100
 QUICK_RELUS = 5  # Up to here, a first try at both ends is over before a worker would start.
-
-
-def is_linear(count: object, has_several_inputs: bool) -> bool:
-    """Whether a user asks for linear regions, and not for activation regions."""
-    name = "activation" if count is None else str(count).strip().lower()
-    if name not in COUNTS:
-        raise InputError(f"the count is {' or '.join(COUNTS)}, not {shown(count)}")
-    if count is not None and name == "activation" and not has_several_inputs:
-        raise InputError("with one input, pieces are counted, which are the linear regions")
-    return name == "linear"
-
-
-def refuse_maxout_patterns(activation: str, is_of_rank_2: bool, linear: bool) -> None:
-    """The ReLUs that spell out such a neuron switch more often than its largest map does."""
-    if activation == "maxout" and not is_of_rank_2 and not linear:
-        raise InputError("of maxout above rank 2 only linear regions are counted: ask for those")
-
-
-@dataclass(frozen=True)
-class Regional(Problem):
-    """An architecture with several inputs, of which activation or ``linear`` regions count."""
-
-    linear: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (outputs := len(self.network.indices("output"))) != 1:
-            raise InputError(f"a search takes one output, but this network has {outputs}")
-        if self.architecture:
-            activation = self.architecture.activation
-            refuse_maxout_patterns(activation.name, activation.rank == 2, self.linear)
-
-    @property
-    def unit(self) -> str:
-        return f"{COUNTS[self.linear]} regions"
-
-    @property
-    def stem(self) -> str:
-        return super().stem + (".linear" if self.linear else "")
-
-    def theorem(self, kind: str, pieces: int, proof: Json) -> Json:
-        theorem = super().theorem(kind, pieces, proof)
-        theorem["statement"] |= {"count": "linear"} if self.linear else {}
-        return theorem
-
-    def attains(self, pieces: int, witness: Network) -> Json:
-        return self.theorem("attains", pieces, at_least(witness, self.linear, pieces).json())
-
-    def by_ranks(self) -> Json:
-        """The bound that takes no search."""
-        regions = rank_bound(self.network, len(self.network.indices("input")))
-        return self.theorem("at-most", regions, Ranks().json())
 
 
 def narrow_regions(
@@ -126,6 +78,20 @@ def _prove(
     return bound, allow
 
 
+def _construct(problem: Regional, verify: Verify | None) -> Json | None:
+    """The verified theorem of the best construction, which is too large to count."""
+    assert problem.architecture
+    built = lower.bounds(Range(Family.of(problem.architecture), TRUE), problem.linear)
+    counts = {int(value(each.pieces, {})): each for each in islice(built, CONSTRUCTIONS_TRIED)}
+    if not counts:
+        return None
+    proof = following_from(counts[max(counts)].theorem)
+    theorem = problem.theorem("attains", max(counts), proof.json())
+    if verify:
+        verify(certificate(theorem))
+    return theorem
+
+
 class _Running(NamedTuple):
     job: Job
     finish: Callable[[Any], None]
@@ -146,6 +112,9 @@ class _Narrowing:
         self.running: dict[Future[Any], _Running] = {}
         self.idle: list[RegionSearch] = []
         self.proving, self.annealed, self.proved = False, 0.0, 0.0  # seconds given to each
+        self.provable = most_provable(problem.network, settings.timeout)
+        self.constructed: Json | None = None
+        self.may_construct = problem.architecture is not None
         self.start_afresh()
         if settings.checkpoint and settings.checkpoint.exists():
             self.resume(settings.checkpoint)
@@ -153,7 +122,11 @@ class _Narrowing:
     def start_afresh(self) -> None:
         network = self.problem.network
         self.best = self.counted([ZERO] * len(network.free_parameters()))
-        self.bound = self.verified(self.problem.by_ranks())
+        is_fixed = not network.free_parameters()
+        bound = (
+            self.problem.by_partition(self.best.regions) if is_fixed else self.problem.by_ranks()
+        )
+        self.bound = self.verified(bound)
         self.seed = self.settings.seed
         self.allowed = 0  # The signs allow so many patterns, so they give no bound below it.
         self.hard, self.proof_slice = 0, FIRST_PROOF_SLICE  # a goal too hard for such a slice
@@ -195,9 +168,13 @@ class _Narrowing:
     def upper(self) -> int:
         return pieces_of(self.bound)
 
+    @property
+    def lower(self) -> int:
+        return max(self.best.regions, pieces_of(self.constructed) if self.constructed else 0)
+
     def answered(self) -> bool:
         wanted = self.target or self.upper
-        return self.best.regions >= wanted or self.upper < wanted
+        return self.lower >= wanted or self.upper < wanted
 
     def run(self, workers: Workers | None) -> Interval:
         address, timeout = self.settings.scheduler, self.settings.timeout
@@ -210,11 +187,12 @@ class _Narrowing:
             workers = workers or (Cluster(address, min(timeout, 10)) if address else None)
             with closing(workers or Pool(worker_count(self.settings.jobs))) as chosen:
                 self.work(chosen)
-        network, lower = self.best
-        self.verified(self.problem.attains(lower, network))
-        if lower > self.upper:
-            raise RuntimeError(f"a network has {lower} regions, past the bound of {self.upper}")
-        return Interval(lower, network, self.upper, self.bound)
+        if self.lower > self.upper:
+            raise RuntimeError(f"a network has {self.lower} regions, past the bound {self.upper}")
+        if self.lower > self.best.regions:
+            return Interval(self.lower, None, self.upper, self.bound, self.constructed)
+        self.verified(self.problem.attains(self.lower, self.best.network))
+        return Interval(self.lower, self.best.network, self.upper, self.bound)
 
     def work(self, workers: Workers) -> None:
         while not self.answered() and time.monotonic() < self.deadline:
@@ -225,7 +203,7 @@ class _Narrowing:
                 break
             self.collect(workers)
             if self.settings.report:
-                self.settings.report(Progress(self.best.regions, self.upper, 0.0))
+                self.settings.report(Progress(self.lower, self.upper, 0.0))
         if not self.answered():
             self.save()
 
@@ -246,8 +224,11 @@ class _Narrowing:
 
     def plan(self, slots: int) -> _Running | None:
         """With one slot, annealing goes first, and then the two have equal time."""
-        wanted = min(self.target or self.upper, most_provable(self.problem.network))
-        may_gain = self.best.regions < wanted and bool(self.problem.network.free_parameters())
+        if self.may_construct and (self.target or self.upper) > self.provable:
+            self.may_construct = False
+            job = partial(_construct, self.problem, self.settings.verify)
+            return _Running(job, self.finish_construction)
+        may_gain = self.lower < min(self.target or self.upper, self.provable)
         is_due = self.annealed > self.proved or (slots > 1 and self.annealed) or not may_gain
         listing = LISTING_SECONDS.get(self.relus, 0) * (2 if slots > 1 or not may_gain else 5)
         is_due = is_due and listing <= self.settings.timeout
@@ -257,14 +238,18 @@ class _Narrowing:
             return None
         self.annealed += ANNEALING_SLICE
         search = self.idle.pop(0) if self.idle else self.new_search()
-        job = partial(_anneal_for, search, self.best, ANNEALING_SLICE)
-        return _Running(job, self.finish_annealing)
+        return _Running(
+            partial(_anneal_for, search, self.best, ANNEALING_SLICE), self.finish_annealing
+        )
 
     def new_search(self) -> RegionSearch:
         self.seed += 1
         network, linear = self.problem.network, self.problem.linear
-        wanted = self.target or self.upper
+        wanted = min(self.target or self.upper, self.provable)
         return RegionSearch(network, linear, wanted, self.seed - 1, self.problem.architecture)
+
+    def finish_construction(self, theorem: Json | None) -> None:
+        self.constructed = theorem
 
     def finish_annealing(self, search: RegionSearch) -> None:
         self.idle.append(search)
@@ -274,7 +259,10 @@ class _Narrowing:
     def next_goal(self) -> int | None:
         """The bound that would settle the question or, while that is too hard, an easier one."""
         least = max(self.best.regions, self.allowed)
-        if self.relus > self.most_relus or least >= (self.target or self.upper):
+        parameters = len(self.problem.network.free_parameters())
+        if self.relus > self.most_relus or parameters > MOST_SIGNED_PARAMETERS:
+            return None
+        if least >= (self.target or self.upper):
             return None
         if self.target:
             return self.target - 1

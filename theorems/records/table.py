@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from graphs.architecture import KINDS, Architecture
 from theorems.maxima.problem import Json, Problem, pieces_of
-from theorems.maxima.regions import Regional
+from theorems.maxima.regional import Regional
 from theorems.maxima.shortcuts import best_shortcut
 
 FOLDER = Path(__file__).parent / "certificates"

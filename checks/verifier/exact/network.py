@@ -101,22 +101,26 @@ def region_at(net: Net, point: Sequence[Fraction], beside: Form | None = None) -
     With a form ``beside`` that is zero at the point, only the side where it is positive counts.
     """
     require(len(point) == inputs(net), "a point needs one coordinate for each input")
-    places, axes = range(len(point) + 1), iter(range(len(point)))
-    forms: list[Form] = []
+    axes, places = iter(range(len(point))), range(len(point) + 1)
+    forms: list[dict[int, Fraction]] = []  # by place, and 0 where absent: most inputs may be unread
     pattern, walls = [], set()
     for node in net:
-        form = [*(Fraction(0) for _ in point), Fraction(node.bias)]
-        if node.kind == "input":
-            form[next(axes)] = Fraction(1)
+        form = (
+            {next(axes): Fraction(1)} if node.kind == "input" else {len(point): Fraction(node.bias)}
+        )
         for source, weight in node.incoming.items():
-            form = [form[place] + Fraction(weight) * forms[source][place] for place in places]
+            for place, entry in forms[source].items() if weight else ():
+                form[place] = form.get(place, 0) + Fraction(weight) * entry
         if node.kind == "relu":
-            level = height(form, point) or (_ratio(form, beside) if beside else 0)
-            require(level != 0 or not any(form), "a point lies on the border of a region")
+            total = [form.get(place, Fraction(0)) for place in places]
+            level = height(total, point) or (_ratio(total, beside) if beside else 0)
+            require(level != 0 or not any(total), "a point lies on the border of a region")
             pattern.append(level > 0)
-            if steepest := max(map(abs, form[:-1])):
-                walls.add(tuple(a / (steepest if level > 0 else -steepest) for a in form))
-            form = form if level > 0 else [Fraction(0) for _ in places]
-        forms.append(tuple(form))
-    last = [node.kind for node in net].index("output")
-    return Region(tuple(pattern), forms[last], frozenset(walls))
+            if steepest := max(map(abs, total[:-1])):
+                walls.add(tuple(a / (steepest if level > 0 else -steepest) for a in total))
+            form = form if level > 0 else {}
+        forms.append(form)
+    last = forms[[node.kind for node in net].index("output")]
+    return Region(
+        tuple(pattern), tuple(last.get(at, Fraction(0)) for at in places), frozenset(walls)
+    )

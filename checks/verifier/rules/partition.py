@@ -15,7 +15,8 @@ from checks.verifier.exact.network import Form, Net, Region, height, inputs, reg
 from checks.verifier.formulas.values import value
 from checks.verifier.kernel.checker import NoSolution, Obligation, Rule
 from checks.verifier.kernel.meaning import is_member
-from checks.verifier.kernel.statements import Builds, Not, Reaches
+from checks.verifier.kernel.statements import AtMost, Builds, Not, Reaches
+from checks.verifier.kernel.wiring import template
 from checks.verifier.rules.citing import ANY_FAMILY
 from checks.verifier.solving.solver import literal
 
@@ -40,7 +41,7 @@ def _each(relation: str, forms: Iterable[Form]) -> str:
 
 
 @dataclass(frozen=True)
-class Partition(Rule[Builds | Reaches | Not]):
+class Partition(Rule[AtMost | Builds | Reaches | Not]):
     """The ``points`` lie one in each activation region of the ``network``, or of the statement's.
 
     Each of the ``seams`` is two regions with one affine map, and a point of the facet that they
@@ -48,16 +49,24 @@ class Partition(Rule[Builds | Reaches | Not]):
     """
 
     name = "partition"
-    accepts = ANY_FAMILY | {"Reaches", "Builds", "Not Builds", "graph", "inputs", "linear"}
+    accepts = ANY_FAMILY | {
+        "AtMost",
+        "Reaches",
+        "Builds",
+        "Not Builds",
+        "graph",
+        "inputs",
+        "linear",
+    }
 
     points: tuple[Point, ...]
     seams: tuple[tuple[int, int, Point], ...] = ()
     network: Net | None = None
 
-    def obligations(self, statement: Builds | Reaches | Not) -> Iterator[Obligation]:
+    def obligations(self, statement: AtMost | Builds | Reaches | Not) -> Iterator[Obligation]:
         claim = statement.of if isinstance(statement, Not) else statement
         net = claim.network if isinstance(claim, Builds) else self.network
-        if net is None or not isinstance(claim, Builds | Reaches):
+        if net is None or not isinstance(claim, AtMost | Builds | Reaches):
             raise Invalid("expected a network")
         require(self.network in (None, net), "the statement is about another network")
         require(inputs(net) > 1, "expected several inputs")
@@ -68,8 +77,11 @@ class Partition(Rule[Builds | Reaches | Not]):
         )
         parts = self._joined(regions)
         count = len(set(parts.values())) if claim.linear else len(regions)
-        enough = count >= value(claim.amount)
-        require(enough != isinstance(statement, Not), f"the network has {count} regions")
+        if isinstance(claim, AtMost):
+            require(template(claim.networks) == net, "the architecture has other networks")
+        amount = value(claim.amount)
+        holds = count <= amount if isinstance(claim, AtMost) else count >= amount
+        require(holds != isinstance(statement, Not), f"the network has {count} regions")
         axes = "".join(f"(declare-const x{axis} Real)" for axis in range(inputs(net)))
         outside = (f"(assert (not {_each('>=', each.walls)}))" for each in regions.values())
         yield NoSolution("\n".join([axes, *outside]), "a point in no region", {"random_seed": 0})

@@ -14,7 +14,8 @@ from theorems import maximum
 from theorems.maxima import checkpoint
 from theorems.maxima.driver import Settings
 from theorems.maxima.problem import certificate
-from theorems.maxima.regions import Regional, narrow_regions
+from theorems.maxima.regional import Regional
+from theorems.maxima.regions import narrow_regions
 from theorems.maxima.workers import InProcess
 from theorems.provers.regions.spreading import spread
 from theorems.provers.regions.witness import Witness, regions_of
@@ -108,3 +109,10 @@ def test_a_record_is_drawn(depthsep, tmp_path):
     assert depthsep("records", "linked:2,inputs=2", "--plot", tmp_path / "pair.svg").status == 0
     assert "<svg" in (tmp_path / "pair.svg").read_text()
     assert depthsep("records", "linked:2", "--plot", tmp_path / "line.svg").status == 2
+
+
+def test_a_count_too_large_to_list_comes_from_a_construction():
+    settings = Settings(600, 1, verify=verify)
+    found = narrow_regions(problem("feedforward:8,layers=9"), 10**12, settings, InProcess())
+    assert (found.lower, found.witness) == (25**8 * 37, None)
+    assert verify(certificate(found.attained)).statement["pieces"] == found.lower

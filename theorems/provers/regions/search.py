@@ -16,7 +16,7 @@ from theorems.provers.annealing.plan import Floats, to_floats
 from theorems.provers.regions.annealer import Annealer, Draft
 from theorems.provers.regions.folds import folded
 from theorems.provers.regions.walk import Schedule
-from theorems.provers.regions.witness import Witness, most_provable, recounted
+from theorems.provers.regions.witness import Witness, recounted
 
 SHORT_WALK, LONG_WALK = 40, 400  # moves for each parameter
 STEP_EFFORT = 40_000_000  # moves times regions times terms: a few tenths of a second
@@ -42,7 +42,7 @@ class RegionSearch:
         architecture: Architecture | None = None,
     ) -> None:
         self._network, self._linear, self._architecture = network, linear, architecture
-        self._target = min(target, most_provable(network))
+        self._target = target
         self._annealer = Annealer(network)
         self._rng = np.random.default_rng(seed)
         self._drafts: list[Draft] = []
@@ -146,12 +146,23 @@ class RegionSearch:
         """A draft that floats call a record is rounded, and its exact count replaces theirs."""
         if draft.regions <= self.best.regions:
             return draft
+        draft = self._thinned(draft)
         for digits in _roundings(draft.values):
             if self._count(np.array(digits, dtype=float)) >= draft.regions:
                 break
         witness = recounted(self._exact(list(map(mpq, digits))), self._linear)
         self._record(witness)
         return draft._replace(regions=min(draft.regions, witness.regions))
+
+    def _thinned(self, draft: Draft) -> Draft:
+        """Far more regions than the target would take long to count, so the last nodes go idle."""
+        plan, (values, regions) = self._annealer.plan, draft
+        for row in reversed(plan.movable) if regions > 2 * self._target + 100 else ():
+            fewer, own = values.copy(), plan.value[plan.start[row] : plan.start[row + 1]]
+            fewer[own[own < plan.free]] = 0
+            if (left := self._count(fewer)) >= self._target:
+                values, regions = fewer, left
+        return Draft(values, regions)
 
     def _exact(self, values: list[mpq]) -> Network:
         free = self._network.free_parameters()

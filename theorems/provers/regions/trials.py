@@ -12,7 +12,8 @@ from theorems.language.statements import Count, CountKind
 from theorems.language.terms import TRUE, term
 from theorems.language.values import value
 from theorems.maxima.driver import Settings
-from theorems.maxima.regions import Regional, narrow_regions
+from theorems.maxima.regional import Regional
+from theorems.maxima.regions import narrow_regions
 from theorems.maxima.workers import InProcess
 from theorems.provers.counting.ranges import LARGEST_MEMBER, Member, Range
 from theorems.provers.counting.trials import Answer, Trials, threshold
@@ -72,7 +73,7 @@ class RegionTrials(Trials):
         if not seconds:
             return None
         problem = Regional(architecture.network(), architecture, self.claimed.count == "linear")
-        if regions <= most_provable(problem.network) and (
+        if regions <= most_provable(problem.network, seconds) and (
             theorem := searched(problem, regions, self.inquiry, seconds)
         ):
             return Answer.of(member, theorem)

@@ -20,9 +20,11 @@ from graphs.partition.region import Region, Row, list_regions
 from graphs.partition.simplex import find_point
 from graphs.rationals import ZERO
 from theorems.provers.forms import sources_of
+from theorems.provers.regions.plan import useful_dimension
 from theorems.provers.regions.proofs import AtPoints, Partition, Point
 
-PROOF_EFFORT = 1_500_000  # regions times edges times inputs: some seconds for the verifier
+EFFORT_A_SECOND = 15_000  # regions times edges times dimensions, checked in a tenth of a second
+SHORTEST, LONGEST = 20, 600  # seconds, between which the time limit bounds a witness's size
 
 
 class Witness(NamedTuple):
@@ -32,10 +34,11 @@ class Witness(NamedTuple):
     regions: int
 
 
-def most_provable(network: Network) -> int:
-    """The most regions at which a network of this size is still checked in some seconds."""
+def most_provable(network: Network, seconds: float) -> int:
+    """The most regions at which such a network is checked in a small part of this time."""
     edges = sum(len(node.sources) for node in network.nodes)
-    return max(2, PROOF_EFFORT // ((edges + 100) * (len(network.indices("input")) + 1)))
+    a_region = (edges + 100) * (useful_dimension(network) + 1)
+    return max(2, int(EFFORT_A_SECOND * min(max(seconds, SHORTEST), LONGEST) / a_region))
 
 
 def recounted(network: Network, linear: bool) -> Witness:

@@ -8,7 +8,7 @@ from random_regions import architecture, named, sampled
 
 from graphs.architecture import Architecture
 from theorems.maxima.problem import pieces_of
-from theorems.maxima.regions import Regional
+from theorems.maxima.regional import Regional
 from theorems.provers.bounds import region_bounds
 from theorems.provers.regions.ranks import rank_bound
 from theorems.provers.regions.search import RegionSearch
@@ -17,7 +17,7 @@ from theorems.provers.regions.witness import recounted
 
 
 def best_found(random, network, steps):
-    search = RegionSearch(network, False, 10**6, seed=0)
+    search = RegionSearch(network, False, 10**4, seed=0)
     for _ in range(steps):
         search.step()
     counts = [recounted(sampled(random, network, size), False) for size in (1, 1, 2, 50)]
