@@ -26,7 +26,7 @@ Margins = Callable[[Floats, Floats], tuple[Floats, Floats]]
 def spread(witness: Witness, architecture: Network) -> Witness:
     """A witness with as many activation regions in the square, or the same one if that fails."""
     regions = regions_of(witness.network)
-    if len(regions) not in range(FEWEST_REGIONS, MOST_REGIONS + 1):
+    if len(regions) not in range(FEWEST_REGIONS, MOST_REGIONS + 1) or len(regions[0].point) != 2:
         return witness
     relus = [architecture.nodes[index].id for index in architecture.indices("relu")]
     margins = _margins(

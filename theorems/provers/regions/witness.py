@@ -1,7 +1,7 @@
 """Exact counts of the regions of a concrete network, and the points that prove them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, count
@@ -18,7 +18,6 @@ from graphs.partition.domain import Domain
 from graphs.partition.program import Program
 from graphs.partition.region import Region, Row, list_regions
 from graphs.partition.simplex import find_point
-from graphs.rationals import ZERO
 from theorems.provers.forms import sources_of
 from theorems.provers.regions.plan import useful_dimension
 from theorems.provers.regions.proofs import AtPoints, Partition, Point
@@ -43,15 +42,13 @@ def most_provable(network: Network, seconds: float) -> int:
 
 def recounted(network: Network, linear: bool) -> Witness:
     """The network with its exact count."""
-    found = count_partition(
-        Program(network), _domain(network), Budget(), activation_only=not linear, jobs=1
-    )
+    found = count_partition(*_on_read_inputs(network), Budget(), activation_only=not linear, jobs=1)
     return Witness(network, found.linear_regions or found.activation_regions)
 
 
 def regions_of(network: Network) -> list[Region]:
-    """The activation regions of a concrete network."""
-    return list_regions(Atlas(Program(network), _domain(network), Budget(), 1))
+    """The activation regions of a concrete network, in the inputs that it reads."""
+    return list_regions(Atlas(*_on_read_inputs(network), Budget(), 1))
 
 
 @lru_cache(maxsize=4)
@@ -61,14 +58,15 @@ def at_least(network: Network, linear: bool, wanted: int) -> AtPoints:
     chosen = list({each.affine_map: each for each in regions}.values()) if linear else regions
     if len(chosen) < wanted:
         return exactly(network, linear)
-    return AtPoints(network, [short_point(region) for region in chosen[: max(wanted, 1)]])
+    return AtPoints(network, _padded(network, map(short_point, chosen[: max(wanted, 1)])))
 
 
 def exactly(network: Network, linear: bool) -> Partition:
     """The proof of a network's exact count."""
     regions = regions_of(network)
-    seams = list(_seams(regions)) if linear else []
-    return Partition(network, [short_point(region) for region in regions], seams)
+    found = _seams(regions) if linear else ()
+    seams = [(a, b, _padded(network, [point])[0]) for a, b, point in found]
+    return Partition(network, _padded(network, map(short_point, regions)), seams)
 
 
 def _seams(regions: list[Region]) -> Iterator[tuple[int, int, Point]]:
@@ -77,17 +75,12 @@ def _seams(regions: list[Region]) -> Iterator[tuple[int, int, Point]]:
     for place, region in enumerate(regions):
         parts[region.linear_region].append(place)
     for a, b in (pair for places in parts.values() for pair in combinations(places, 2)):
-        ours, theirs = _walls(regions[a]), _walls(regions[b])
+        ours, theirs = set(regions[a].polytope), set(regions[b].polytope)
         opposed = [wall for wall in ours if _turned(wall) in theirs]
         if len(opposed) == 1:
             others = (ours | theirs) - {opposed[0], _turned(opposed[0])}
             if point := _point_on(opposed[0], sorted(others)):
                 yield a, b, point
-
-
-def _walls(region: Region) -> set[Row]:
-    """The rows of the polytope, but for the sides that hold an unread input at zero."""
-    return {row for row in region.polytope if _height(row, region.point)}
 
 
 def _turned(wall: Row) -> Row:
@@ -112,7 +105,7 @@ def _point_on(hyperplane: Row, walls: Sequence[Row]) -> Point | None:
 
 def short_point(region: Region) -> Point:
     """A point strictly inside a region, with few digits."""
-    walls = _walls(region)
+    walls = region.polytope
     points = (tuple(round(x, digits) for x in region.point) for digits in count())
     return next(point for point in points if all(_height(wall, point) > 0 for wall in walls))
 
@@ -121,9 +114,26 @@ def _height(row: Row, point: Sequence[Fraction]) -> Fraction:
     return sum((a * x for a, x in zip(row, point, strict=False) if a), row[-1])
 
 
-def _domain(network: Network) -> Domain:
-    """The whole space, but that inputs which nothing reads are held at zero."""
+def _read_inputs(network: Network) -> list[int]:
+    """The inputs that some node reads, or else the first. The others would only slow the count."""
     read = {source for node in network.nodes for source in sources_of(node)}
     inputs = network.indices("input")
-    sides = [(None, None) if index in read else (ZERO, ZERO) for index in inputs]
-    return Domain.box(len(inputs), sides)
+    return [index for index in inputs if index in read] or inputs[:1]
+
+
+def _on_read_inputs(network: Network) -> tuple[Program, Domain]:
+    """The network without its other inputs, on the whole space of these."""
+    inputs = _read_inputs(network)
+    kept = sorted({*inputs, *(i for i, node in enumerate(network.nodes) if node.kind != "input")})
+    place, nodes = {old: new for new, old in enumerate(kept)}, []
+    for node in (network.nodes[index] for index in kept):
+        edges = {place[s]: w for s, w in zip(node.sources, node.weights, strict=True) if s in place}
+        nodes.append(node._replace(sources=tuple(edges), weights=tuple(edges.values())))
+    return Program(Network(tuple(nodes))), Domain.box(len(inputs))
+
+
+def _padded(network: Network, points: Iterable[Point]) -> list[Point]:
+    """Points on the inputs that are read, with zero for the others."""
+    read, inputs = _read_inputs(network), network.indices("input")
+    named = (dict(zip(read, point, strict=True)) for point in points)
+    return [tuple(each.get(index, Fraction(0)) for index in inputs) for each in named]
