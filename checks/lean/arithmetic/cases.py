@@ -73,7 +73,7 @@ class _Refutation:
             branches.append(f"(fun case{self.numbers[split]} => {proof})")
             needed |= own
         used.update(needed - {split})
-        return f"(Or.elim either{self.numbers[split]} {' '.join(branches)})"
+        return f"(by_test test{self.numbers[split]} {' '.join(branches)})"
 
     def _contradiction(self, chosen: Chosen) -> Leaf | None:
         for leaf in self.leaves:
@@ -151,22 +151,18 @@ def by_cases(
     solver.set("core.minimize", True)
     refutation = _Refutation(facts, formulas, solver, {each: n for n, each in enumerate(formulas)})
     proof = refutation.false({}, set())
-    words = set(proof.replace("(", " ").split())
+    words = set(proof.replace("(", " ").replace(")", " ").split())
     given = " ".join(name for name, hint in names.items() if not hint.proof)
     tactics = [f"rename_i {given}", f"revert {given}"] if given else []
-    leaves = {
-        name: e.implication(*(each if side else ~each for each, side in leaf), e.FALSE)
-        for leaf, name in refutation.leaves.items()
-        if name in words
-    }
+    leaves = {name: leaf for leaf, name in refutation.leaves.items() if name in words}
+    tests = {each: e.word(f"test{n}", e.PROP) for each, n in refutation.numbers.items()}
+    for each in tests:  # named, so that Lean reads each just once
+        tactics.append(f"let {tests[each]} : Prop := {each.text}")
     if leaves:  # side by side, since grind would split on each that it could see
-        says, proofs = e.conjunction(*leaves.values(), e.TRUE), "by linear, " * len(leaves)
-        tactics.append(f"have leaves : {says.text} := ⟨{proofs}trivial⟩")
+        literals = ([tests[c] if side else ~tests[c] for c, side in f] for f in leaves.values())
+        says = e.conjunction(*(e.implication(*each, e.FALSE) for each in literals), e.TRUE)
+        tactics.append(f"have leaves : {says.text} := by each_linear")
         tactics.append(f"obtain ⟨{', '.join(leaves)}, _⟩ := leaves")
     tactics += [f"intro {given}"] * bool(given)
-    tactics += [
-        f"have {n} : {hint.says.text} := {hint.proof}" for n, hint in names.items() if hint.proof
-    ]
-    for each, number in refutation.numbers.items():
-        tactics += [f"have either{number} := Classical.em {each}"] * (f"either{number}" in words)
+    tactics += [f"have {n} : {h.says.text} := {h.proof}" for n, h in names.items() if h.proof]
     return [*tactics, f"exact Classical.byContradiction fun denied => {proof}"]

@@ -16,6 +16,7 @@ from checks.lean.arithmetic.polynomials import Monomial, Polynomial, Ring, combi
 from checks.lean.expressions import FIELD, Expr
 
 EFFORT = 5_000_000  # in z3's units, so that an answer does not depend on the load
+MAX_DEGREE = 7  # an equation may raise the degree, again and again
 MAX_HINTS = 3000
 _SYMBOLS = {"¬": "not", "→": "=>", "∧": "and", "∨": "or", "≤": "<=", "<": "<", "=": "="}
 
@@ -90,7 +91,8 @@ class Linear:
         """Use each equation inside each monomial that its leading one divides."""
         atoms = self.ring.atoms
         while True:
-            monomials = [m for m in self.unknowns if len(m) > 1 and atoms[m[0]].sort == FIELD]
+            products = (m for m in self.unknowns if 1 < len(m) <= MAX_DEGREE)
+            monomials = [m for m in products if atoms[m[0]].sort == FIELD]
             pairs = [(q, m) for q in self._equations for m in monomials]
             fresh = [pair for pair in pairs if pair not in self._multiplied]
             self._multiplied.update(fresh)
