@@ -1,4 +1,4 @@
-"""For each rule with a soundness theorem: Lean checks a true certificate, and no false neighbour."""
+"""For each rule that Lean knows: it checks a true certificate, and no false neighbour."""
 
 import copy
 import json
