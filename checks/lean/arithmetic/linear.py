@@ -118,10 +118,13 @@ class Linear:
     def needed(self) -> list[Hint]:
         """Once the problem closes: hints that suffice, and of which few can be left out."""
         solver, names = _solver(), {f"hint{n}": hint for n, hint in enumerate(self._hints)}
-        tracked = (f"(assert (! {self._hints[hint]} :named {n}))" for n, hint in names.items())
-        solver.set("unsat_core", True, "core.minimize", True)
+        tracked = (
+            f"(declare-const {name} Bool) (assert (=> {name} {self._hints[hint]}))"
+            for name, hint in names.items()
+        )
+        solver.set("core.minimize", True)
         solver.from_string(" ".join([*self._declarations, self._denial, *tracked]))
-        if solver.check() != z3.unsat:
+        if solver.check(*map(z3.Bool, names)) != z3.unsat:
             raise e.Unsupported("arithmetic with so many cases")
         core = {each.decl().name() for each in solver.unsat_core()}
         return [hint for name, hint in names.items() if name in core]
