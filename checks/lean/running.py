@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from threading import Timer
-from typing import Any
+from typing import Any, BinaryIO
 
 import psutil
 
@@ -61,25 +61,40 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     process.kill()
 
 
+def _line(stream: BinaryIO, process: subprocess.Popen[bytes], seconds: float) -> bytes:
+    """The next line, or what there is of it once the process has ended or has been stopped."""
+    watch = Timer(seconds, _stop, [process])
+    watch.start()
+    try:
+        return stream.readline()
+    except OSError:  # how a terminal ends
+        return b""
+    finally:
+        watch.cancel()
+
+
 def _messages(folder: Path, path: Path, seconds: float) -> Iterator[Any]:
-    """What Lean says of a file, until it ends or is silent for so long."""
-    command = [*_LEAN, str(path.resolve())]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=folder, env=_environment(), **streams) as process:  # type: ignore[call-overload]
+    """What Lean says of a file, until it ends or is silent for so long.
+
+    Lean writes to a terminal, since into a pipe it would hold its messages back.
+    """
+    ours, theirs = os.openpty()
+    with os.fdopen(ours, "rb") as stream:
+        with os.fdopen(theirs, "wb") as terminal:
+            process = subprocess.Popen(
+                [*_LEAN, str(path.resolve())],
+                cwd=folder,
+                env=_environment(),
+                stdout=terminal,
+                stderr=subprocess.DEVNULL,
+            )
         try:
-            while True:
-                watch = Timer(seconds, _stop, [process])
-                watch.daemon = True
-                watch.start()
-                line = process.stdout.readline()
-                watch.cancel()
-                if not line.endswith(b"\n"):
-                    return
+            while (line := _line(stream, process, seconds)).endswith(b"\n"):
                 if line.startswith(b"{"):
                     yield json.loads(line)
         finally:
-            if process.poll() is None:
-                _stop(process)
+            _stop(process)
+            process.wait()
 
 
 def _verdict(

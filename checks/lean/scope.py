@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from checks.lean import expressions as e
@@ -23,6 +24,7 @@ from checks.verifier.kernel.statements import Ranging
 from checks.verifier.rules.citing import Citation, Steps
 
 MAX_UNROLLED = 40
+INDUCTION_STARTS = (1, 4, 12)
 _OPAQUE = ("at", "prod")  # a side condition has a variable in place of each
 
 
@@ -91,10 +93,31 @@ class Scope:
         """The proof of a side condition. If it is seen to be false, one that Lean will refuse."""
         try:
             return self._show(goal)
-        except Unsupported:
-            if not steps:
-                raise
-        return self.in_steps(steps)._show(goal)
+        except Unsupported as missing:
+            reason = missing
+        scope = self.in_steps(steps)
+        if steps:
+            with suppress(Unsupported):
+                return scope._show(goal)
+        return scope._by_induction(goal, reason)
+
+    def _by_induction(self, goal: Expr, reason: Unsupported) -> str:
+        """The first values of a letter in an exponent one by one, and a step for the rest."""
+        exponents = (part.args[1] for part in e.inside(goal, _OPAQUE) if part.op == "^")
+        letters = (each for each in e.variables(*exponents) if each.sort == NAT)
+        for letter, start in product(letters, INDUCTION_STARTS):
+            about = [fact for fact in self.facts if letter in e.inside(fact.says)]
+            facts = (Hint(e.TRUE, "trivial") if fact in about else fact for fact in self.facts)
+            rest = replace(self, facts=tuple(facts), exact=False)
+            says = e.implication(*(fact.says for fact in about), goal)
+            values = [letter + 1, *(e.number(n, NAT) for n in range(start, -1, -1))]
+            after, *first = (e.replaced(says, {letter: each}) for each in values)
+            with suppress(Unsupported):
+                step = rest._show(e.implication(letter >= start, says, after))
+                proof = f"(fun {letter} => {says.text}) {start} {rest._show(e.conjunction(*first))}"
+                given = " ".join(fact.proof for fact in about)
+                return f"(Arithmetic.from_start {proof} (fun {letter} => {step}) {letter} {given})"
+        raise reason
 
     def in_steps(self, steps: Steps) -> Scope:
         """The scope that also knows each step that can be shown, from its own reasons if any."""
@@ -181,16 +204,16 @@ class Scope:
         for index in dict.fromkeys(part.args[1] for part in parts if part.op == "at"):
             for says, proof in self.layered:
                 yield Hint(e.replaced(says, {INDEX: index}), f"({proof} {index})")
-        for product in dict.fromkeys(part for part in parts if part.op == "prod"):
-            count, (factor,) = product.args[0], product.args[1].args
+        for whole in dict.fromkeys(part for part in parts if part.op == "prod"):
+            count, (factor,) = whole.args[0], whole.args[1].args
             if INDEX not in e.inside(factor):
-                says = product.equals(factor**count)
+                says = whole.equals(factor**count)
                 yield Hint(says, f"(Arithmetic.prod_const {count} {factor})")
             elif (fixed := value(count)) is not None and fixed <= MAX_UNROLLED:
                 unrolled = e.number(1)
                 for place in range(int(fixed)):
                     unrolled *= e.replaced(factor, {INDEX: e.number(place, NAT)})
-                yield Hint(product.equals(unrolled), "rfl")
+                yield Hint(whole.equals(unrolled), "rfl")
 
     def instance(self, claim: Stated, proof: str, terms: Mapping[str, Term]) -> Shown:
         """What a statement with this proof says when the terms stand for its letters."""

@@ -3,12 +3,14 @@
 from checks.lean import expressions as e
 from checks.lean.architectures import architecture
 from checks.lean.expressions import Expr, Unsupported
+from checks.lean.rules import forms
 from checks.lean.rules.fitting import carried
 from checks.lean.scope import Scope, Shown
 from checks.verifier.formulas.terms import ONE, letters, term
 from checks.verifier.kernel.families import Family, Run
 from checks.verifier.kernel.statements import AtMost, Statement
 from checks.verifier.rules.case_tree.rule import CaseTree
+from checks.verifier.rules.forms import Forms
 
 TWO_BY_TWO = Family("feedforward", (Run(term(2), ONE),) * 2)
 
@@ -24,6 +26,9 @@ def export(rule: CaseTree, statement: Statement, goal: Expr, scope: Scope) -> st
     if goal.op != "AtMost" or not isinstance(statement, AtMost):
         raise Unsupported("the rule case-tree")
     if not _is_two_by_two(statement.networks):
-        raise Unsupported("the rule case-tree, but for two plain layers of two ReLUs")
+        try:
+            return forms.export(Forms(sharp=True), statement, goal, scope.inexact())
+        except Unsupported:
+            raise Unsupported("the rule case-tree, beyond what forms show") from None
     seven = e.applied("AtMost", architecture(scope.letters, TWO_BY_TWO), e.number(7))
     return carried(Shown(seven, "(two_by_two (K := K) 1 1)"), goal, scope)

@@ -87,6 +87,17 @@ def finished(parts: Sequence[Stacked], predicate: str, scope: Scope) -> Shown:
     return Shown(says, f"(Stack.done {whole.proof} {some})")
 
 
+def _in_one_layer(lemma: Shown, scope: Scope) -> Shown:
+    """What a DenseNet of single neurons attains, one dense layer does."""
+    _, activation, layers = lemma.architecture.args
+    depth, one = shape(layers).depth, e.number(1, NAT)
+    narrow = moved(
+        lemma, with_layers(lemma.architecture, repeated(depth, e.record(one, one))), scope
+    )
+    dense = e.record(e.word(".dense"), activation, e.listed(e.record(depth, one)))
+    return Shown(e.applied("Attains", dense, lemma.amount), f"(Attains.gather {narrow.proof})")
+
+
 def export(rule: Stack, statement: Statement, goal: Expr, scope: Scope) -> str:
     if goal.op not in ("Attains", "Sloped"):
         whole = finished([_part(part, goal.op, scope) for part in rule.parts], goal.op, scope)
@@ -99,4 +110,9 @@ def export(rule: Stack, statement: Statement, goal: Expr, scope: Scope) -> str:
             both = first.then(Stacked(whole.architecture, whole.amount, ""))
             says = e.applied("Sloped", both.architecture, both.amount)
             whole = Shown(says, f"(Stack.then_sloped {first.proof} {whole.proof})")
+    if goal.op == "Attains" and (whole.architecture.args[0].name, goal.args[0].args[0].name) == (
+        ".densenet",
+        ".dense",
+    ):
+        whole = _in_one_layer(weakened(whole, goal.op, scope), scope)
     return carried(whole, goal, scope, rule.ratio, rule.steps)
