@@ -7,6 +7,7 @@ import pytest
 
 from checks.lean.arithmetic.search import search
 from checks.lean.arithmetic.values import is_refuted, value
+from checks.lean.expressions import TRUE
 from checks.lean.formulas import Letters, has_value
 from checks.verifier.formulas import values as verifier
 from checks.verifier.formulas.text import Grammar
@@ -49,7 +50,7 @@ def test_formulas_keep_their_values_and_their_gaps():
     [
         ("k + 1 <= 3 * k / 2", "k + 2 <= 3 * k / 2", "k >= 1 and k % 2 == 0"),
         ("(k + 1)**2 <= 4 * k**2", "(k + 1)**2 <= 3 * k**2", "k >= 1"),
-        ("2**k + 2**k <= 3**(k + 1)", "3**k <= 2**(k + 1)", "k >= 1"),
+        ("2**k + 2**k <= 3**(k + 1) - 3", "3**k <= 2**(k + 1)", "k >= 1"),
         ("relu(x) - relu(-x) == x", "relu(x) == x", "True"),
     ],
 )
@@ -57,6 +58,7 @@ def test_side_conditions(true, false, given):
     true, false, given = (
         LETTERS.condition(GRAMMAR.condition(each)) for each in (true, false, given)
     )
-    assert search(true, (given,))
+    used, _ = search(true, (given,))
+    assert used == [0] * (given != TRUE)
     assert not is_refuted(true, [given])
     assert is_refuted(false, [given])
