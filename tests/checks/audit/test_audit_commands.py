@@ -177,9 +177,9 @@ def test_verify_reads_a_file_as_windows_saves_it(depthsep, stored):
     ("change", "status", "cause"),
     [
         (lambda text: text.replace("2 * w + 1", "w + 1"), 1, "not shown"),
-        (lambda text: "[]", 1, "malformed"),
+        (lambda text: "[]", 1, "must be an object"),
         (lambda text: text[:-20], 2, "line 1 column"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), 2, "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), 2, "newer"),
     ],
 )
 def test_verify_says_why_not(depthsep, stored, change, status, cause):
