@@ -17,7 +17,7 @@ FORMAT = "depthsep-certificate"
 VERSION = 2
 
 # What a case tree or an old proof of the wrong shape makes Python raise.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError)
 _TOO_LARGE = (RecursionError, MemoryError, OverflowError)
 
 
@@ -58,7 +58,9 @@ def verify(data: Any, solver: Solver | None = None) -> Verified:
     """Check a certificate. Raises Invalid if it is refused, Unsettled if z3 gives no answer."""
     checker = Checker(solver or Solver())
     try:
-        checker.check(read_certificate(data))
+        theorem = read_certificate(data)
+        sentence(theorem.statement)  # what cannot be printed is not accepted
+        checker.check(theorem)
     except KeyError as error:
         raise Invalid(f"the proof lacks the key {error}") from error
     except _MALFORMED as error:

@@ -120,7 +120,8 @@ def _at_given_sizes(claim: s.Ranging, examples: Examples) -> Truth:
             )
         case s.Reaches(networks, amount, measure, given, on, linear):
             counts = (count(net, linear, on, measure) for net in members(networks, given, on))
-            return some(each >= value(amount) for each in counts)
+            least = Fraction(1 if measure == "laps" else 0)  # a sawtooth needs a lap
+            return some(each >= max(value(amount), least) for each in counts)
         case s.Builds(networks, net, amount, linear):
             require(is_member(net, networks), "the network is not one of its architecture")
             enough = count(net, linear) >= value(amount)
@@ -215,6 +216,7 @@ def _outer(claim: s.Includes) -> Networks:
     family = replace(claim.outer, runs=tuple(Run(term(w), term(chain)) for w, chain in layers))
     if claim.pairs is None:
         return family
+    require(whole(claim.pairs) >= 0, "a number of pairs cannot be negative")
     net = template(family)
     for node in [node for node in net if node.layer == 1][2 * whole(claim.pairs) :]:
         for source in [source for source in node.incoming if net[source].layer == 1]:

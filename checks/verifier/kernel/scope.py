@@ -25,7 +25,8 @@ from checks.verifier.formulas.terms import (
     varying,
 )
 from checks.verifier.formulas.values import whole
-from checks.verifier.kernel.families import Budget, Family, Run
+from checks.verifier.kernel.families import Budget, Family, Graph, Run
+from checks.verifier.kernel.side_conditions import free_biases, free_weights
 from checks.verifier.kernel.statements import (
     Approximation,
     Integral,
@@ -89,6 +90,14 @@ def free_letters(statement: Ranging) -> set[str]:
         case Tally():
             return found & statement.reals
     return found
+
+
+def own_names(statement: Ranging) -> set[str]:
+    """The names that belong to the statement's networks or to its target."""
+    names = letters(*(getattr(statement, key, None) for key in _SEALED))
+    if isinstance(networks := getattr(statement, "networks", None), Graph):
+        names |= free_weights(networks.net) | free_biases(networks.net)
+    return names
 
 
 def specialised(statement: S, terms: Mapping[str, Term]) -> S:

@@ -103,6 +103,7 @@ def read_network(data: object, *, free: bool = False) -> Net:
             name, kind, layer = node.take("id"), str(node.take("kind")), node.take("layer", None)
             bias = _value(node, "bias", f"?{len(net)}" if free and kind != "input" else Fraction(0))
         require(kind in ("input", "relu", "linear", "output"), f"unknown kind of node {kind!r}")
+        require(layer is None or type(layer) in (int, str), "a layer is a whole number or a name")
         require(repr(name) not in position, f"two nodes are called {name!r}")
         require(kind != "input" or bias == 0, "an input has a bias")
         position[repr(name)] = len(net)

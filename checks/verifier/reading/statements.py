@@ -28,7 +28,7 @@ from checks.verifier.formulas.text import LETTER, Grammar
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.families import Budget, Family, Graph, Networks, Run
 from checks.verifier.kernel.meaning import UNIT
-from checks.verifier.kernel.scope import free_letters
+from checks.verifier.kernel.scope import free_letters, own_names
 from checks.verifier.kernel.side_conditions import WORDS, free_biases, free_weights
 from checks.verifier.kernel.tallies import germ, summands
 from checks.verifier.kernel.wiring import template
@@ -200,6 +200,9 @@ def _includes(fields: Fields) -> s.Ranging:
     require(named, "when speaks of the first neurons' a1, b1, a2, ... only")
     repeat, pairs = _PLAIN.term(fields.take("repeat", 1)), _optional(fields, "pairs")
     require(not varying(repeat, pairs), "repeat and pairs must not vary from layer to layer")
+    linked_relus = (outer.kind, outer.activation.name) == ("linked", "relu")
+    in_pairs = linked_relus and outer.runs[0].chain == term(2)
+    require(pairs is None or in_pairs, "pairs needs a first layer of linked pairs of ReLUs")
     return s.Includes(inner, outer, first_layer, repeat, pairs, where=where)
 
 
@@ -398,4 +401,8 @@ def read_statement(data: object) -> s.Statement:
     with Fields(data, "a statement") as fields:
         kind = as_text(fields.take("kind"), "the kind of a statement")
         require(kind in READERS, f"unknown kind of statement {kind!r}")
-        return READERS[kind](fields)
+        statement = READERS[kind](fields)
+    if isinstance(statement, s.Ranging):
+        clash = sorted(free_letters(statement) & own_names(statement))
+        require(not clash, f"{', '.join(clash)} would be both a letter and a part of a network")
+    return statement

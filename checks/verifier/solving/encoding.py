@@ -233,9 +233,12 @@ class Encoding:
     def _binomial_facts(self) -> Iterator[str]:
         """Such a sum counts the subsets of up to n of m things, with m and n rounded down."""
         for (a, (m_a, n_a)), (b, (m_b, n_b)) in permutations(self.binomial_sums.items(), 2):
-            yield f"(=> (and (<= {m_a} {m_b}) (or (<= {n_a} {n_b}) (<= {m_a} {n_b}))) (<= {a} {b}))"
-            one_more = f"(and (<= (+ {m_a} 1.0) {m_b}) (<= (+ {n_a} 1.0) {n_b}))"
-            yield f"(=> {one_more} (<= (* 2.0 {a}) {b}))"
+            # A sum without a value may stand behind a guard, and must not contradict the others.
+            known = f"(>= {m_a} 0.0) (>= {n_a} 0.0)"
+            more = f"(<= {m_a} {m_b}) (or (<= {n_a} {n_b}) (<= {m_a} {n_b}))"
+            yield f"(=> (and {known} {more}) (<= {a} {b}))"
+            one_more = f"(<= (+ {m_a} 1.0) {m_b}) (<= (+ {n_a} 1.0) {n_b})"
+            yield f"(=> (and {known} {one_more}) (<= (* 2.0 {a}) {b}))"
         for subsets, (m, n) in list(self.binomial_sums.items()):
             for power, (base, exponent) in list(self.powers.items()):
                 b, e = self.term(base), self.term(exponent)

@@ -70,7 +70,7 @@ def test_crossings_need_a_first_relu_that_can_stand_for_its_stage(first, second)
 @pytest.mark.parametrize(("bias", "fewest"), [(FREE, 2), (0, 0)])
 def test_switches_are_demanded_only_of_a_relu_with_its_own_bias(bias, fewest):
     shape = drawn(PLAIN, (2, bias, {0: FREE, 1: FREE}), out={2: FREE})
-    assert counting(shape, 3)._fewest_by_forms(2, [True, True]) == fewest
+    assert counting(shape, 3).fewest_switches(2, [True, True], 2) == fewest
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,8 @@ class Counter:
 
     def fewest_switches(self, relu: int, live: list[bool], crossings: int) -> int:
         """How often a stage's first ReLU must switch. Its own kink is a part of any rate."""
+        if not self.shape.own_bias(relu):
+            return 0
         fewest = self._fewest_by_forms(relu, live)
         if (rate := self.rate(relu)) and rate.halves >= (own := 1 if rate.trimmed else 2):
             spare = self.room(live, rate.trimmed) - 2 * sum(live) - (rate.halves - own) * crossings

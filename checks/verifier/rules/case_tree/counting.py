@@ -89,6 +89,8 @@ class Counting:
 
     def fewest_switches(self, relu: int, live: list[bool], crossings: int) -> int:
         """How often a stage's first ReLU must switch, in some network past the bound if any is."""
+        if not self.graph.own_bias(relu):
+            return 0  # it may switch where two cells meet, which no letter counts
         return max(self._fewest_by_forms(relu, live), self._fewest_by_rate(relu, live, crossings))
 
     def _fewest_by_rate(self, relu: int, live: list[bool], crossings: int) -> int:
@@ -108,7 +110,7 @@ class Counting:
         """In a stretch where the ReLU does not switch, the stage has fewer forms."""
         graph, whole, later = self.graph, self.sizes[relu], self.later(relu)
         steady = later.halves * (graph.forms(relu + 1, graph.stage[relu][-1]) + 1)
-        if relu == graph.relus[0] or whole.halves <= steady or not graph.own_bias(relu):
+        if relu == graph.relus[0] or whole.halves <= steady:
             return 0
         spare = self.room(live, whole.trimmed or later.trimmed) - steady * live.count(True)
         return spare // (whole.halves - steady) + 1
