@@ -3,8 +3,9 @@
 import json
 import re
 from collections import defaultdict
+from itertools import product
 
-from forging import by, count, denial
+from forging import by, changed, count, denial
 from forging.grammar import (
     ACTIVATIONS,
     GIVEN,
@@ -235,6 +236,21 @@ class Forger(Grammar):
                 theorem["proof"] |= self._hints()
             return theorem
         return self.mutated(theorem)
+
+    def margins(self, theorem):
+        """The theorem with its count just beside the accepted one, and with a ratio to pay for it."""
+        claim = theorem["statement"].get("of", theorem["statement"])
+        if not isinstance(claim, dict) or "pieces" not in claim:
+            return
+        amounts = [(f"({claim['pieces']}) + {step}", {}) for step in ("1/2", "-1/2")]
+        if "prod(" in str(claim["pieces"]):
+            for factor, ratio in product(("3", "1/3"), repeat=2):
+                amounts.append(
+                    (claim["pieces"].replace("prod(", f"prod({factor} * "), {"ratio": ratio})
+                )
+        path = "statement.of.pieces" if "of" in theorem["statement"] else "statement.pieces"
+        for amount, hints in amounts:
+            yield changed(theorem, {path: amount, "proof": theorem["proof"] | hints})
 
     def mutated(self, theorem=None):
         """An accepted theorem with its statement changed, and often its proof too."""

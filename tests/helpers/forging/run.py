@@ -4,6 +4,7 @@ import json
 import signal
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -96,13 +97,16 @@ def _outcome(theorem):
 
 
 def forged(seed):
-    """The outcomes of distinct forged theorems, without end."""
+    """The outcomes of distinct forged theorems, without end.
+
+    The seed 0 starts with the margins of the stored ones.
+    """
     forger, seen = Forger(seed), {json.dumps(each) for each in stored_theorems()}
     for theorem in stored_theorems():
         forger.keep(theorem)
     with _hurried():
-        while True:
-            theorem = forger.theorem()
+        margins = chain.from_iterable(map(forger.margins, stored_theorems() if seed == 0 else []))
+        for theorem in chain(margins, iter(forger.theorem, None)):
             if (text := json.dumps(theorem)) in seen:
                 continue
             seen.add(text)
