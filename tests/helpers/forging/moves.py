@@ -238,7 +238,7 @@ class Forger(Grammar):
         return self.mutated(theorem)
 
     def margins(self, theorem):
-        """The theorem with its count just beside the accepted one, and with a ratio to pay for it."""
+        """The theorem with a count just beside its own, and with a ratio to pay for that."""
         claim = theorem["statement"].get("of", theorem["statement"])
         if not isinstance(claim, dict) or "pieces" not in claim:
             return
