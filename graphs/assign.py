@@ -13,6 +13,11 @@ def assign(network: Network, values: Mapping[Free, mpq]) -> Network:
     return renamed(network, values)
 
 
+def by_names(network: Network, values: Mapping[str, mpq]) -> Network:
+    """Give values to free parameters by their names. Those without one become 0."""
+    return assign(network, {p: values.get(p.name, mpq(0)) for p in network.free_parameters()})
+
+
 def renamed(network: Network, values: Mapping[Free, Value]) -> Network:
     """Put numbers or other parameters in place of some free parameters."""
 

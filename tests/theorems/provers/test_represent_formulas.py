@@ -99,6 +99,8 @@ def test_the_least_width_is_that_of_trying_every_way_to_face(seed):
         ("min(x1 + 1, 2*x2, x3 - x1, 4)", "feedforward:6,3,inputs=3", "found"),
         ("max(x1, x2, x3, x4)", "densenet:2,1,inputs=4", "found"),
         ("max(x1, x2, x3)", "feedforward:10,6,inputs=3,activation=leaky", "found"),
+        ("min(x1, x2, x3, 1)", "feedforward:2,1,inputs=3,activation=maxout", "found"),
+        ("max(0, x1, x2, x3)", "residual:4,4,4,inputs=3", "found"),
         ("abs(abs(x1) - abs(x2))", "feedforward:4,2,inputs=2", "found"),
         ("abs(x1) + abs(x2) + abs(x1 - x2)", "feedforward:2,1,inputs=2", "impossible"),
         ("max(x1, x2, x3, x4, x5)", "feedforward:20,12,inputs=5", "found"),

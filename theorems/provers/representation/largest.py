@@ -1,12 +1,18 @@
-"""Ways to build the largest of several values from hinges."""
+"""Ways to build the largest of several values from hinges, or from maxout neurons."""
 
+from collections.abc import Sequence
 from functools import reduce
 from itertools import product
 
 from gmpy2 import mpq
 
+from graphs.architecture import Architecture
+from graphs.assign import by_names
 from graphs.circuit import CONSTANT, Circuit, Mix, mixed
+from graphs.network import Network
+from graphs.rationals import ONE, ZERO
 from theorems.language.piecewise import Largest, by_pairs
+from theorems.provers.representation.local import Form
 
 
 def one_by_one(circuit: Circuit, mixes: list[Mix]) -> Mix:
@@ -49,3 +55,20 @@ def ending_with_five(circuit: Circuit, mixes: list[Mix]) -> Mix:
 
 
 WAYS: tuple[Largest, ...] = (by_pairs, above_one, ending_with_five, one_by_one)
+
+
+def by_maxout(maps: Sequence[Form], sign: int, architecture: Architecture) -> Network | None:
+    """The largest (1) or least (-1) of affine maps, by a tree of plain maxout neurons."""
+    rank, values = architecture.activation.maps, dict[str, mpq]()
+    # Each rival is its bias and its weights, by the number of the value that they read.
+    rivals = [(sign * f[-1], {m: sign * w for m, w in enumerate(f[:-1], 1)}) for f in maps]
+    for layer, width in enumerate(architecture.widths, 1):
+        groups = [rivals[start : start + rank] for start in range(0, len(rivals), rank)]
+        if len(groups) > width:
+            return None
+        for (j, group), r in product(enumerate(groups, 1), range(rank)):
+            values[f"b{layer}_{j}_{r + 1}"], weights = group[r % len(group)]
+            values |= {f"w{layer}_{j}_{m}_{r + 1}": weight for m, weight in weights.items()}
+        rivals = [(ZERO, {j: ONE}) for j in range(1, len(groups) + 1)]
+    values[f"w{len(architecture.widths) + 1}_1_1"] = mpq(sign)
+    return by_names(architecture.network(), values) if len(rivals) == 1 else None

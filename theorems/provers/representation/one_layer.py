@@ -17,9 +17,9 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from graphs.architecture import KINDS, Architecture
-from graphs.assign import assign
+from graphs.assign import by_names
 from graphs.functions.evaluate import evaluate
-from graphs.network import Free, Network
+from graphs.network import Network
 from graphs.partition.budget import Budget, StoppedError
 from graphs.partition.elimination import direction
 from graphs.rationals import ONE, ZERO
@@ -200,10 +200,9 @@ class OneLayer:
                 put(1, plus(next(iter(layer.neurons), nothing), 1 / read[0], layer.rest), "_1")
                 put(1, plus(nothing, 1 / read[0], layer.rest), "_2")
         values |= {f"w2_1_{place}": weight for place, weight in enumerate(read, 1)}
-        chosen = {free: values.get(free.name, ZERO) for free in template.free_parameters()}
         origin = [ZERO] * len(slopes)
-        bias = evaluate(self.source, origin)[0] - evaluate(assign(template, chosen), origin)[0]
-        return assign(template, chosen | {Free("b2_1"): bias})
+        bias = evaluate(self.source, origin)[0] - evaluate(by_names(template, values), origin)[0]
+        return by_names(template, values | {"b2_1": bias})
 
 
 def _negated(form: Form) -> Form:

@@ -21,12 +21,13 @@ from theorems.language.piecewise import Largest, formula_mix
 from theorems.provers.regions.proofs import Ranks
 from theorems.provers.regions.ranks import rank_bound
 from theorems.provers.representation.bends import HingeSum, form_mix, hinge_sum
-from theorems.provers.representation.largest import WAYS
+from theorems.provers.representation.largest import WAYS, by_maxout
 from theorems.provers.representation.layering import Layering, room
 from theorems.provers.representation.local import affine_maps, height, scattered, telling_point
 from theorems.provers.representation.probing import FIRST_SLICE, PointProber
 from theorems.provers.representation.proofs import Conflict, UnevenBend
 from theorems.provers.representation.question import TOO_LARGE, Outcome, Question
+from theorems.provers.representation.streams import in_blocks
 
 ROUNDS = 40  # of all constructions, each time in another order and with other ways to face
 MOST_HINGES = 300  # of a construction
@@ -86,30 +87,36 @@ class Fitting:
 
     def _constructed(self, attempt: int) -> Network | None:
         """Try each way to write the function once. After the first attempt, chance varies them."""
+        return next(filter(self._is_right, filter(None, self._candidates(attempt))), None)
+
+    def _candidates(self, attempt: int) -> Iterator[Network | None]:
         template, named = self.question.template, self.question.named
         activation = named.activation if named else RELU
         widths, seen = room(template, activation), []
+        if named and activation.rank and self._curvature and not attempt:
+            yield by_maxout(list(self.maps), self._curvature, named)
         for circuit, output in self._circuits(attempt):
+            self.budget.check()
             hinges = circuit.hinges(output)
             spelling = [output, *map(circuit.sums.get, hinges)]
             if len(hinges) > min(sum(widths), MOST_HINGES) or spelling in seen:
                 continue
             seen.append(spelling)
+            if named and named.kind == "residual" and activation == RELU:
+                yield in_blocks(circuit, output, named, self.chance)
+                continue
             points = [*self.telling, *scattered(circuit.inputs, 30 + 3 * len(hinges), self.chance)]
             layering = Layering(circuit, output, points, self.budget.check)
+            if not named or named.kind != "feedforward":
+                yield layering.fitted(layering.with_skips(), template, activation)
             # Where neurons are linked, every second one may have to be idle.
             halved = named and named.kind == "linked" and attempt % 2
             usable = [(width + 1) // 2 if halved else width for width in widths]
-            plans = [layering.with_skips()] if not named or named.kind != "feedforward" else []
-            if circuit.depth(output) <= len(widths):
-                plans += filter(
-                    None, [layering.in_layers(usable, self.chance if attempt else None)]
-                )
-            for plan in plans:
-                network = layering.fitted(plan, template, activation)
-                if network and self._is_right(network):
-                    return network
-        return None
+            turning = self.chance if attempt else None
+            if circuit.depth(output) <= len(widths) and (
+                plan := layering.in_layers(usable, turning)
+            ):
+                yield layering.fitted(plan, template, activation)
 
     def _circuits(self, attempt: int) -> Iterator[tuple[Circuit, Mix]]:
         """The function as it was given, as the extreme of its maps, and as a sum of hinges."""
