@@ -64,10 +64,9 @@ def command(
     from graphs.formats.nodelink import to_node_link
     from graphs.network import Network
     from graphs.rationals import parse_domain
-    from theorems.maxima.problem import digest
+    from theorems.maxima.problem import certificate, digest
     from theorems.provers.representation import answer as deciding
     from theorems.provers.representation.functions import as_network, read_function
-    from theorems.provers.representation.proofs import certificate
 
     deadline = time.monotonic() + timeout
     with located("--on"):

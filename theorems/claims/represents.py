@@ -132,7 +132,8 @@ class _AboutFunction(Claim):
         inquiry.account.ran_out_of_time = self._range is None
         if self._range:
             inquiry.account.out_of_scope.append(
-                "For all sizes, a network is only widened, and only one hidden layer is ruled out."
+                "For all sizes at once, a network can be widened unless there is a side condition, "
+                "and one hidden layer can be ruled out on the whole space."
             )
 
 

@@ -24,9 +24,12 @@ from forging.grammar import NUMBERS, Grammar
 from forging.naive import Beyond, Meaningless, Reading
 from graphs import InputError, PiecewiseLinear
 from graphs.architecture import Architecture
+from graphs.functions.equality import differing_input
 from graphs.functions.evaluate import output_function
+from graphs.rationals import rational
 from theorems.provers.approximation.targets import Target, size_of
 from theorems.provers.bounds import piece_bound, region_bound
+from theorems.provers.representation.one_layer import Lack, OneLayer, is_one_layer
 from theorems.records.table import load_records
 
 TRIES, POINTS, SAMPLES = 30, 6, 24
@@ -194,8 +197,26 @@ def _budget(claim, at):
     return False if total and at(claim["pieces"]) < reached else None
 
 
+def _agree(claim, at):
+    first, second = map(naive.network, claim["networks"])
+    box = [[end if end is None else rational(end) for end in side] for side in claim.get("box", [])]
+    return differing_input(first, second, box or [(None, None)]) is None
+
+
+def _computes(claim, at):
+    """Decided for one plain hidden layer, by the prover, which shares no code with the rule."""
+    if isinstance(claim["architecture"], dict) or claim.keys() & {"on", "given"}:
+        return None
+    one, target = at.architecture(claim["architecture"]), naive.network(claim["network"])
+    if one.inputs != len(target.indices("input")):
+        return claim["kind"] != "computes"
+    answer = is_one_layer(one) and OneLayer(target, one, math.inf).at(one.widths[0])
+    return isinstance(answer, Lack) != (claim["kind"] == "computes") if answer else None
+
+
 JUDGES = dict.fromkeys(["at-most", "attains", "sloped", "crossings", "sawtooth"], _count)
 JUDGES |= {"builds": _count, "universal": _count, "includes": _includes, "budget": _budget}
+JUDGES |= {"agree": _agree, "computes": _computes, "cannot-compute": _computes}
 JUDGES |= {"separation": _separation, "integral": _integral}
 JUDGES |= dict.fromkeys(["approximates", "cannot-approximate"], _approximation)
 JUDGES |= {"arithmetic": lambda claim, at: bool(at(claim["holds"]))}

@@ -22,6 +22,7 @@ from graphs.rationals import ZERO, Interval
 from theorems.language.encoding import Json
 from theorems.language.families import Family
 from theorems.language.terms import Letter
+from theorems.maxima.problem import certificate
 from theorems.provers.bounds import piece_bound
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.language import NO_CONDITION
@@ -33,7 +34,7 @@ from theorems.provers.representation.local import telling_point
 from theorems.provers.representation.one_layer import WIDTH, Lack, OneLayer, is_one_layer
 from theorems.provers.representation.plans import hidden_layers, identity
 from theorems.provers.representation.probing import FIRST_SLICE, Prober
-from theorems.provers.representation.proofs import Conflict, certificate
+from theorems.provers.representation.proofs import Conflict
 from theorems.provers.representation.question import TOO_LARGE, Outcome, Question, Result
 from theorems.provers.representation.several_inputs import Fitting
 

@@ -19,9 +19,10 @@ from graphs.rationals import Interval
 from theorems.language.encoding import Json
 from theorems.language.proofs import Theorem
 from theorems.language.statements import Agree, Denial
+from theorems.maxima.problem import certificate
 from theorems.provers.conditions.reading import read_on
 from theorems.provers.representation.functions import Function, paired, read_function
-from theorems.provers.representation.proofs import Agreement, DifferentAt, certificate
+from theorems.provers.representation.proofs import Agreement, DifferentAt
 
 
 def certificates(

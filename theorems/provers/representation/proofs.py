@@ -13,14 +13,8 @@ from theorems.language.encoding import Json
 from theorems.language.proofs import Proof, Theorem
 from theorems.language.statements import Statement
 from theorems.language.values import Values
-from theorems.maxima.problem import certificate as first_version
 
 Point = tuple[mpq, ...]
-
-
-def certificate(theorem: Json) -> Json:
-    """A theorem as a file holds it, in version 2 of the format."""
-    return first_version(theorem) | {"version": 2}
 
 
 @dataclass(frozen=True)
