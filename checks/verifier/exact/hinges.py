@@ -23,7 +23,7 @@ def mixed(terms: Iterable[tuple[Fraction, Mix]]) -> Mix:
 
 
 class Hinges:
-    """``variables`` names the ReLU of each mix g. The last factor of each g is 1."""
+    """``variables`` names the ReLU of each mix g. No g is a multiple of another."""
 
     def __init__(self, inputs: int) -> None:
         self.inputs = inputs
@@ -42,10 +42,11 @@ class Hinges:
         return mixes[[node.kind for node in net].index("output")]
 
     def _relu(self, mix: Mix) -> Mix:
-        """relu(c g) is |c| relu(g) + min(c, 0) g."""
+        """For c > 0, relu(c g) is c relu(g), and also c relu(-g) + c g."""
         variable, c = mix[-1] if mix else (CONSTANT, ONE)
         if variable == CONSTANT:
             return mix if c > 0 else ()
-        g = mixed([(1 / c, mix)])
-        hinge = self.variables.setdefault(g, self.inputs + len(self.variables))
-        return mixed([(abs(c), ((hinge, ONE),)), (min(c, Fraction(0)), g)])
+        g, opposite = (mixed([(sign / abs(c), mix)]) for sign in (1, -1))
+        if opposite in self.variables:
+            return mixed([(abs(c), ((self.variables[opposite], ONE),)), (ONE, mix)])
+        return ((self.variables.setdefault(g, self.inputs + len(self.variables)), abs(c)),)
