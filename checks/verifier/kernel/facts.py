@@ -14,18 +14,22 @@ class Fact(Enum):
         "(Zaslavsky)."
     )
     RANKS = (
-        "A layer cuts a region on which its input has rank r as it cuts r-space, and passes on no "
-        "higher rank than it has values that are not zero. A cut in a hyperplane splits only those "
-        "parts that meet the hyperplane."
+        "Let what a layer reads be affine of rank $r$ on a convex region. The layer cuts it into "
+        r"no more parts than it can cut $\mathbb{R}^r$. On each part, what it passes on has a "
+        "rank of at most $r$, and at most the number of values that are not always zero there. A "
+        "cut in a hyperplane splits no more parts than there are patterns on that hyperplane."
     )
     FOLDS = (
         r"$m$ generic bundles of $c$ parallel hyperplanes cut $\mathbb{R}^n$ into "
-        r"$\sum_{j \le n} \binom{m}{j} c^j$ cells. Each box that folds map onto a cube holds all "
-        "cells that meet the cube."
+        r"$\sum_{j \le n} \binom{m}{j} c^j$ cells. Each box that folds map affinely onto a cube "
+        "holds all cells that meet the cube. A generic sum of functions that bend on one bundle "
+        "each, with no line twice, has another affine map on each cell. No linear region joins "
+        "two boxes, unless through a flat cell that leaves the cube."
     )
     OPEN_PATTERNS = (
-        "Once the biases are lowered a little, each by far more than the one before, every pattern "
-        "holds strictly at some point, and so survives a small change of the parameters."
+        "Let each ReLU have a free bias of its own. Once the biases are lowered a little, each by "
+        "far more than the one before, every pattern that held on an open set holds strictly at "
+        "some point, and so survives a small change of the parameters."
     )
     PATTERNS = (
         "Let a layer read values that move along one line. Then each pattern of its neurons' "
@@ -66,8 +70,9 @@ class Fact(Enum):
         "is bounded."
     )
     BENDS = (
-        "Across a hyperplane, and off all others, the affine map of one hidden layer changes only "
-        "by the neurons that switch on that hyperplane, and so by the same all along it."
+        r"Let $f$ be an affine map plus a sum of hinges $c\,\sigma(g)$, with each $g$ affine. "
+        "Across a hyperplane, and off all others, the affine map of $f$ changes only by the hinges "
+        "on that hyperplane, and so by the same all along it."
     )
     SUBSTITUTION = (
         "If each old neuron is an affine mix of new ones, and free weights read the old, the "

@@ -22,6 +22,7 @@ from checks.verifier.formulas.terms import (
     Term,
     call,
     has_value,
+    inside,
     letters,
     substitute,
     term,
@@ -37,6 +38,7 @@ from checks.verifier.kernel.wiring import template
 Truth = bool | None
 X, UNIT = Letter("x"), (Fraction(0), Fraction(1))
 STEPS = 8  # a recurrence is tried for so many steps
+MAX_TIMES, MAX_COPIES = 100, 10_000  # of a target that is composed with itself, and of x in it
 MEASURES: dict[s.Measure, Callable[[Polyline], int]] = {
     "pieces": Polyline.pieces,
     "sloped": Polyline.sloped_pieces,
@@ -227,15 +229,18 @@ def _outer(claim: s.Includes) -> Networks:
 def distance_is(claim: s.Approximation, net: Net, relation: str) -> s.Statement:
     """That the network's distance to the target is at most (``<=``) or at least the error."""
     target: Term = X
-    for _ in range(1 if claim.times is None else whole(claim.times)):
+    times = 1 if claim.times is None else whole(claim.times)
+    copies = [*inside(claim.target)].count(X)
+    require(times <= MAX_TIMES and copies**times <= MAX_COPIES, "the iterated target is too long")
+    for _ in range(times):
         target = substitute(claim.target, {"x": target})
     low, high = claim.interval
     gap = target - formula_of(output(net).on(claim.interval), X)
     if claim.norm == "sup":
-        inside = (low <= X) & (high >= X)
+        between = (low <= X) & (high >= X)
         if relation == "<=":
-            return s.Arithmetic(call("abs", gap) <= claim.error, frozenset("x"), where=inside)
-        return s.Not(s.Arithmetic(call("abs", gap) < claim.error, frozenset("x"), where=inside))
+            return s.Arithmetic(call("abs", gap) <= claim.error, frozenset("x"), where=between)
+        return s.Not(s.Arithmetic(call("abs", gap) < claim.error, frozenset("x"), where=between))
     integral, bound = Letter("I"), integral_bound(claim)
     wanted = integral <= bound if relation == "<=" else integral >= bound
     return s.Integral(integrand(claim.norm, gap), "x", term(low), term(high), wanted)

@@ -33,7 +33,8 @@ class Ranging:
 class AtMost(Ranging):
     """No network that meets ``given`` has more pieces ``on`` the interval.
 
-    With several inputs, activation regions are counted, or else ``linear`` regions.
+    With several inputs, activation regions are counted: the patterns of the ReLUs that hold on an
+    open set. Or else ``linear`` regions are: those joined across facets where the map is the same.
     """
 
     networks: Networks
@@ -175,7 +176,10 @@ class Arithmetic(Ranging):
 
 @dataclass(frozen=True)
 class Integral(Ranging):
-    """The condition ``holds`` of I, the integral of the ``integrand``. No ``high`` is infinity."""
+    """The condition ``holds`` of I, the integral of the ``integrand``. No ``high`` is infinity.
+
+    If the integral is infinite, the condition holds of all I that are far enough out on that side.
+    """
 
     integrand: Term
     variable: str

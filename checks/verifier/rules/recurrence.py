@@ -57,6 +57,7 @@ class ByInvariant(Rule[Recurrence]):
         yield from in_steps(statement.holds, known, self.steps, reals)
         if statement.width is None:
             return
+        require(whole(statement.width) >= 1, "a layer needs a neuron")
         require(len(self.neurons) <= whole(statement.width), "the layer has too many neurons")
         require(self.mixes.keys() == step.keys(), "each letter of the state needs a mix")
         outputs = {f"n{j}": call("relu", each) for j, each in enumerate(self.neurons, 1)}

@@ -115,8 +115,9 @@ class Case:
         if many.on not in (LINE, few.on):
             require(isinstance(many.networks, Family), "the lemma is about another interval")
             yield Fact.SYMMETRY
-        if self.through is not None and not few.linear and isinstance(few.networks, Family):
-            yield Holds(few.networks.inputs.equals(1), scope.fixed)  # it keeps functions only
+        if self.through is not None and not few.linear:  # an inclusion keeps functions only
+            inclusion = yield from self.through.use(Includes, scope)
+            yield Holds(inclusion.networks.inputs.equals(1), scope.fixed)
         laps = isinstance(many, Reaches) and many.measure == "laps"
         yield from self._contained(
             few.networks, many.networks, scope, deeper=not laps and _one_input(few)

@@ -47,7 +47,8 @@ class Stretches(Rule[Approximation]):
     From below, the line is any c * x + d, and the lemma bounds the pieces. The longest is as long
     as their mean. In the sup norm the line errs at one of the ``points``. An integral is least when
     all pieces have one length, since ``each`` lies above its tangents, which have the ``slope``.
-    Only a ``part`` of the interval need be looked at.
+    Fewer pieces do no better, since no tangent is positive at 0. Only a ``part`` of the interval
+    need be looked at.
     """
 
     name = "stretches"
@@ -66,15 +67,16 @@ class Stretches(Rule[Approximation]):
 
     def obligations(self, statement: Approximation) -> Iterator[Obligation]:
         scope, is_upper = Scope.of(statement), isinstance(statement, Approximates)
+        first, last = statement.interval
         low, high = statement.interval if is_upper or self.part is None else self.part
-        require(statement.interval[0] <= low < high <= statement.interval[1], "a part lies outside")
+        require(first <= low < high <= last, "a part lies outside")
         require(
             letters(self.each, self.slope) <= {"h"}, "the error of a stretch depends on h alone"
         )
         require(letters(self.height) <= {"x", "h"}, "a height depends on x and h alone")
         require(letters(self.points) <= {"a", "h"}, "a point depends on the stretch alone")
         yield Fact.INTEGRALS
-        yield Holds(has_value(statement.target), (x >= low) & (x <= high), frozenset("x"))
+        yield Holds(has_value(statement.target), (x >= first) & (x <= last), frozenset("x"))
         yield Theorem(self._on_a_stretch(statement, low, high), self.proof)
         count = yield from self._count(statement, scope)
         each = substitute(self.each, {"h": ONE * (high - low) / count})
