@@ -134,3 +134,11 @@ def test_a_size_of_zero_under_a_false_condition_is_no_fault():
 def test_a_statement_that_cannot_be_printed_is_refused():
     refused(forms("feedforward:1,activation=leaky,slope=10**5000", 2), "digits")
     assert "slope 100" in check(forms("feedforward:1,activation=leaky,slope=10**2", 2)).sentence()
+
+
+def test_an_inclusion_carries_only_the_linear_regions_of_a_graph():
+    plane = "feedforward:2,inputs=2"
+    inclusion = {"kind": "includes", "architecture": plane, "into": plane}
+    cases = [{"lemma": forms(plane, 4), "through": by("specialise", inclusion, cases=[{}])}]
+    check(by("specialise", count("at-most", wired(plane), 4, count="linear"), cases=cases))
+    refused(by("specialise", count("at-most", wired(plane), 4), cases=cases), "not shown")
