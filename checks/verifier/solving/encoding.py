@@ -57,12 +57,18 @@ def _spelled_out(number: Term) -> Term | None:
             return reduce(lambda a, b: Choice(a < b, a, b), arguments)
         case Call("max", arguments):
             return reduce(lambda a, b: Choice(a > b, a, b), arguments)
+        case Call("floor", (Call("/", (a, b)),)):
+            return a // b
         case Call("floor", (a,)):
             return a // 1
         case Call("ceil", (a,)):
             return -(-a // 1)
         case Call("binomial", (m, j)):
             return call("binomial_sum", m, j) - Choice(j >= 1, call("binomial_sum", m, j - 1), ZERO)
+        case Sum(Call("binomial", (m, Letter(j))), index, low, high) if (
+            j == index and low == ZERO and j not in letters(m)
+        ):
+            return Choice(high >= 0, call("binomial_sum", m, high), ZERO)
         case Sum(summand, index, low, high):
             first, last = constant(low), constant(high)
             if first is not None and last is not None and last - first <= SMALL:

@@ -77,3 +77,15 @@ def test_a_construction_is_replayed_with_the_count_that_is_asked(count, unread, 
 def test_a_count_that_cannot_be_made_is_refused(architecture, count, cause):
     with pytest.raises(InputError, match=cause):
         AtMost("c", architecture, 5, count=count)
+
+
+@pytest.mark.parametrize(
+    ("regions", "where"),
+    [
+        ("(w // n + 1)**(n * (k - 1)) * binomial_sum(w, n)", "w >= 3 * n"),
+        ("floor(w / n)**(n * (k - 1)) * sum(binomial(w, j), j, 0, n)", "w >= n"),
+    ],
+)
+def test_folds_are_proved_as_papers_write_them(regions, where):
+    claim = Attains("c", "feedforward:w,layers=k,inputs=n", regions, where, **PLENTY)
+    assert judge(claim, {}).statement == "proved"

@@ -35,7 +35,7 @@ def arguments(goal: Goal) -> Iterator[Argument]:
     for bound in bounds(goal.scope, bool(goal.claimed.count)):
         proof = bound.theorem.proof
         if isinstance(proof, Folds) and _is_enough(goal, bound.pieces):
-            for termwise in (True, False) if has_sum else (False,):
+            for termwise in (False, True) if has_sum else (False,):
                 yield Argument(replace(proof, termwise=termwise), bound.words)
 
 
@@ -88,7 +88,7 @@ def _on_each_axis(scope: Range, layers: Family, axes: Term, kind: CountKind) -> 
         group = _group(layers, place)
         shares[place] = folded(_quotient(width, group * axes) * group)
     if ZERO not in shares:
-        share = Range(replace(layers, widths=tuple(shares), inputs=ONE), scope.where)
+        share = Range(replace(layers, widths=tuple(shares), inputs=ONE), scope.at({}).where)
         for bound in () if share.flaws else lower.bounds(share, kind):
             if (
                 bound.theorem.statement.family.depth != share.family.depth
