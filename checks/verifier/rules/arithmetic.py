@@ -1,4 +1,4 @@
-"""The rule ``arithmetic``."""
+"""The rule ``arithmetic``: evaluation, the solver, or induction on an exponent."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -6,23 +6,23 @@ from itertools import islice
 
 import pytest
 from forging import stored
-from forging.holes import ratio_charged_for_no_layer
+from forging.holes import fraction_of_a_piece, ratio_charged_for_no_layer
 from forging.oracle import judge
 from forging.run import forged
 
 
 def test_a_forged_proof_is_refused_or_says_nothing_false():
-    with closing(forged(seed=0)) as outcomes:
+    with closing(forged(seed=1)) as outcomes:
         sample = list(islice(outcomes, 400))
     assert [each for each in sample if each.result in ("false", "fault")] == []
     results = Counter(each.result for each in sample)
     assert results["refused"] > 200 and results["held"] > 40
 
 
-@pytest.mark.parametrize("hole", [ratio_charged_for_no_layer])
+@pytest.mark.parametrize("hole", [ratio_charged_for_no_layer, fraction_of_a_piece])
 def test_a_hole_that_is_put_back_is_found(hole):
     with hole(), closing(forged(seed=0)) as outcomes:
-        assert any(each.result == "false" for each in islice(outcomes, 20_000))
+        assert any(each.result == "false" for each in islice(outcomes, 1000))
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,10 @@ def truth_value_as_a_letter():
 def fraction_of_a_piece():
     opposite = conflict._opposite
 
-    def unrounded(claim):
-        is_universal = isinstance(claim, Universal)
-        return (AtMost(claim.networks, claim.amount), False) if is_universal else opposite(claim)
+    def unrounded(claim, *rest):
+        if isinstance(claim, Universal):
+            return AtMost(claim.networks, claim.amount), False
+        return opposite(claim, *rest)
 
     return patch.object(conflict, "_opposite", unrounded)
 
