@@ -7,9 +7,9 @@ from random_architectures import generic_value, values_at
 
 from checks.verifier.kernel.wiring import template
 from checks.verifier.reading.statements import read_statement
-from checks.verifier.rules.case_tree.cases import Case, Move, possible_letters
-from checks.verifier.rules.case_tree.graph import Graph
-from checks.verifier.rules.case_tree.symmetry import Symmetry
+from checks.verifier.rules.pieces.case_tree.cases import Case, Move, possible_letters
+from checks.verifier.rules.pieces.case_tree.graph import Graph
+from checks.verifier.rules.pieces.case_tree.symmetry import Symmetry
 from graphs.formats.nodelink import to_node_link
 
 FAR = Fraction(10**200)

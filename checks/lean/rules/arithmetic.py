@@ -3,7 +3,7 @@
 from checks.lean.expressions import Expr
 from checks.lean.scope import Scope
 from checks.verifier.kernel.statements import Statement
-from checks.verifier.rules.arithmetic import ByArithmetic
+from checks.verifier.rules.logic.arithmetic import ByArithmetic
 
 
 def export(rule: ByArithmetic, statement: Statement, goal: Expr, scope: Scope) -> str:

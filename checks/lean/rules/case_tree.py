@@ -9,8 +9,8 @@ from checks.lean.scope import Scope, Shown
 from checks.verifier.formulas.terms import ONE, letters, term
 from checks.verifier.kernel.families import Family, Run
 from checks.verifier.kernel.statements import AtMost, Statement
-from checks.verifier.rules.case_tree.rule import CaseTree
-from checks.verifier.rules.forms import Forms
+from checks.verifier.rules.pieces.case_tree.rule import CaseTree
+from checks.verifier.rules.pieces.forms import Forms
 
 TWO_BY_TWO = Family("feedforward", (Run(term(2), ONE),) * 2)
 

@@ -12,7 +12,7 @@ from checks.lean.statements import stated
 from checks.verifier.kernel.families import Budget
 from checks.verifier.kernel.meaning import integral_bound
 from checks.verifier.kernel.statements import CannotApproximate, Integral, Recurrence, Statement
-from checks.verifier.rules.cells import Cells
+from checks.verifier.rules.analysis.cells import Cells
 
 A, B, C, D, GAP = (e.variable(name, FIELD) for name in ("a", "b", "c", "d", "gap"))
 J, P = e.variable("j", NAT), e.variable("p", NAT)

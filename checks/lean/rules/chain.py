@@ -5,8 +5,8 @@ from checks.lean.expressions import Expr
 from checks.lean.rules.fitting import carried
 from checks.lean.scope import Scope, Shown
 from checks.verifier.kernel.statements import Reaches
-from checks.verifier.rules.chain import Chain
 from checks.verifier.rules.citing import one_layer
+from checks.verifier.rules.pieces.chain import Chain
 
 
 def export(rule: Chain, statement: Reaches, goal: Expr, scope: Scope) -> str:

@@ -9,7 +9,7 @@ from checks.lean.statements import nodes
 from checks.verifier.exact.network import output
 from checks.verifier.kernel.scope import instance
 from checks.verifier.kernel.statements import Computes, Not, Statement, Universal
-from checks.verifier.rules.conflict import Conflict
+from checks.verifier.rules.logic.conflict import Conflict
 
 _OPPOSITE = {"AtMost": "Attains"} | {
     f"{regions}AtMost": f"{regions}Attained" for regions in ("Regions", "LinearRegions")

@@ -20,7 +20,7 @@ from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.families import Family, Networks
 from checks.verifier.kernel.scope import instance
 from checks.verifier.kernel.wiring import template
-from checks.verifier.rules.evaluate import Evaluate
+from checks.verifier.rules.logic.evaluate import Evaluate
 
 CHECK = "(by decide +kernel)"
 

@@ -12,7 +12,7 @@ from checks.lean.rules.stack import Stacked, finished, once, repeatedly
 from checks.lean.scope import Scope, Shown
 from checks.verifier.kernel.statements import AtMost, Statement
 from checks.verifier.rules.citing import family_of
-from checks.verifier.rules.forms import Forms
+from checks.verifier.rules.pieces.forms import Forms
 
 _BENDS = {".hardtanh": 2}  # the other activations bend once, but for maxout
 

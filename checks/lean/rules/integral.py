@@ -14,7 +14,7 @@ from checks.lean.statements import changes, stated, value_terms
 from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ZERO, Term
 from checks.verifier.kernel.statements import Integral, Not, Statement
-from checks.verifier.rules.integral import ByPolynomials
+from checks.verifier.rules.analysis.integral import ByPolynomials
 
 COEFFICIENTS = 6  # the library has the power rule up to degree five
 HIGH = e.variable("high", FIELD)

@@ -13,7 +13,7 @@ from checks.lean.rules.witnesses import weights
 from checks.lean.scope import Scope, Shown
 from checks.verifier.exact.network import output
 from checks.verifier.kernel.statements import Reaches
-from checks.verifier.rules.iterate import Iterate, corners_after, is_turn
+from checks.verifier.rules.pieces.iterate import Iterate, corners_after, is_turn
 
 COUNTS, DONE = e.variable("counts", "other"), e.variable("done", NAT)
 

@@ -14,7 +14,7 @@ from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ONE, varying
 from checks.verifier.kernel.families import Family
 from checks.verifier.kernel.statements import Statement, Universal
-from checks.verifier.rules.knots import Knots, Move
+from checks.verifier.rules.functions.knots import Knots, Move
 
 # The rule's letters. In Lean each has two primes, and so is no letter of a statement.
 NAMES = {

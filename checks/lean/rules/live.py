@@ -10,7 +10,7 @@ from checks.lean.expressions import FIELD, INDEX, NAT, Expr
 from checks.lean.formulas import Letters
 from checks.lean.scope import Scope, Shown
 from checks.verifier import Invalid
-from checks.verifier.rules.forms import MAX_UNROLLED, Forms
+from checks.verifier.rules.pieces.forms import MAX_UNROLLED, Forms
 
 PIECES, LIVE = e.variable("pieces", FIELD), e.variable("live", FIELD)
 _SKIPS = (".residual", ".densenet")

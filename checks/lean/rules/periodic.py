@@ -15,7 +15,7 @@ from checks.verifier.exact.network import output
 from checks.verifier.exact.polyline import ONE, Polyline, mix
 from checks.verifier.kernel.statements import Reaches
 from checks.verifier.rules.citing import one_layer
-from checks.verifier.rules.periodic import Periodic
+from checks.verifier.rules.pieces.periodic import Periodic
 
 
 def _sums(rule: Periodic) -> list[Polyline]:

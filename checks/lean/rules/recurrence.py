@@ -10,7 +10,7 @@ from checks.lean.scope import Scope
 from checks.verifier.errors import require
 from checks.verifier.formulas.terms import Letter
 from checks.verifier.kernel.statements import Recurrence, Statement
-from checks.verifier.rules.recurrence import ByInvariant
+from checks.verifier.rules.analysis.recurrence import ByInvariant
 
 
 def _invariant(rule: ByInvariant, claim: Recurrence, scope: Scope) -> tuple[str, Scope]:

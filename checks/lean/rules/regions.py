@@ -15,7 +15,7 @@ from checks.verifier.formulas.terms import ONE, Term, varying
 from checks.verifier.formulas.values import constant, folded, whole
 from checks.verifier.kernel.families import KINDS, Family, Run
 from checks.verifier.rules.citing import Steps
-from checks.verifier.rules.forms import MAX_UNROLLED, bends
+from checks.verifier.rules.pieces.forms import MAX_UNROLLED, bends
 
 UPPER = {"RegionsAtMost": "regions", "LinearRegionsAtMost": "linearRegions"}
 

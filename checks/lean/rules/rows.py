@@ -10,7 +10,7 @@ from checks.lean.scope import Scope
 from checks.verifier.errors import require
 from checks.verifier.formulas.terms import ONE, ZERO, Term, substitute
 from checks.verifier.formulas.values import folded
-from checks.verifier.rules.layers import Row
+from checks.verifier.rules.functions.layers import Row
 
 
 def relu(value: Expr) -> Expr:

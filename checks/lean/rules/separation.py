@@ -14,7 +14,7 @@ from checks.verifier.errors import require
 from checks.verifier.formulas.terms import Call, Term, call, substitute
 from checks.verifier.kernel.statements import Separation
 from checks.verifier.rules.citing import Citation
-from checks.verifier.rules.separation import ByPieces
+from checks.verifier.rules.functions.separation import ByPieces
 
 
 class Member(NamedTuple):

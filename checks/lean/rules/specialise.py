@@ -12,7 +12,7 @@ from checks.verifier.errors import require
 from checks.verifier.formulas.terms import TRUE
 from checks.verifier.kernel.scope import instance
 from checks.verifier.kernel.statements import Instances, Statement
-from checks.verifier.rules.specialise import Case, Specialise
+from checks.verifier.rules.logic.specialise import Case, Specialise
 
 
 def _case(case: Case, goal: Expr, scope: Scope) -> str:

@@ -13,7 +13,7 @@ from checks.lean.rules.fitting import carried, moved, weakened
 from checks.lean.scope import Scope, Shown
 from checks.verifier.formulas.terms import varying
 from checks.verifier.kernel.statements import Statement
-from checks.verifier.rules.stack import Part, Stack
+from checks.verifier.rules.pieces.stack import Part, Stack
 
 
 class Stacked(NamedTuple):

@@ -17,8 +17,8 @@ from checks.verifier.formulas.terms import ONE, TRUE, And, conjuncts, letters, t
 from checks.verifier.formulas.values import whole
 from checks.verifier.kernel.families import Family
 from checks.verifier.kernel.statements import Includes, Statement
-from checks.verifier.rules.layers import Row
-from checks.verifier.rules.substitution import Replacement, Substitution
+from checks.verifier.rules.functions.layers import Row
+from checks.verifier.rules.functions.substitution import Replacement, Substitution
 
 X, ZERO = e.variable("x", FIELD), e.number(0)
 Relation = Callable[[Expr, Expr, Expr, Expr], Expr]  # of two layers' widths and chains

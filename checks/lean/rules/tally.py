@@ -21,7 +21,7 @@ from checks.verifier.formulas import terms as t
 from checks.verifier.kernel.scope import free_letters
 from checks.verifier.kernel.statements import Function, Statement, Tally
 from checks.verifier.kernel.tallies import germs, polylines
-from checks.verifier.rules.tally import Pointwise
+from checks.verifier.rules.analysis.tally import Pointwise
 
 ZERO = e.number(0)
 

@@ -1,1 +1,1 @@
-"""The rules, one to a file. ``table.py`` lists them."""
+"""The rules, one to a file, in a folder for each subject. ``table.py`` lists them."""

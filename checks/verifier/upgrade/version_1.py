@@ -14,8 +14,8 @@ from checks.verifier.kernel.statements import Ranging
 from checks.verifier.reading.networks import read_family, read_network
 from checks.verifier.reading.statements import read_statement
 from checks.verifier.rules.citing import Block
-from checks.verifier.rules.forms import DONE, LIVE, PIECES, bends
-from checks.verifier.rules.iterate import Corner, corners_after, corners_of
+from checks.verifier.rules.pieces.forms import DONE, LIVE, PIECES, bends
+from checks.verifier.rules.pieces.iterate import Corner, corners_after, corners_of
 
 Json: TypeAlias = Any
 _PLAIN = Grammar()

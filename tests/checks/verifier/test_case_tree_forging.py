@@ -17,9 +17,9 @@ from random_architectures import architecture
 from checks.verifier import Invalid
 from checks.verifier.exact.network import output, parameters_of
 from checks.verifier.reading.networks import read_network
-from checks.verifier.rules.case_tree import counting, orders, walks
-from checks.verifier.rules.case_tree.counting import Size
-from checks.verifier.rules.case_tree.rule import Node, TreeCheck
+from checks.verifier.rules.pieces.case_tree import counting, orders, walks
+from checks.verifier.rules.pieces.case_tree.counting import Size
+from checks.verifier.rules.pieces.case_tree.rule import Node, TreeCheck
 from graphs.architecture import Architecture
 from theorems.provers.case_trees import suffixes
 from theorems.provers.case_trees.cases import Case

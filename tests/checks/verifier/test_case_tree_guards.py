@@ -9,11 +9,11 @@ from case_walks import graph_of
 from random_architectures import architecture, values_at
 
 from checks.verifier import Invalid, Solver, certificate, verify
-from checks.verifier.rules.case_tree.cases import Case
-from checks.verifier.rules.case_tree.counting import Counting, Size
-from checks.verifier.rules.case_tree.graph import Graph
-from checks.verifier.rules.case_tree.leaves import System
-from checks.verifier.rules.case_tree.symmetry import Symmetry
+from checks.verifier.rules.pieces.case_tree.cases import Case
+from checks.verifier.rules.pieces.case_tree.counting import Counting, Size
+from checks.verifier.rules.pieces.case_tree.graph import Graph
+from checks.verifier.rules.pieces.case_tree.leaves import System
+from checks.verifier.rules.pieces.case_tree.symmetry import Symmetry
 
 FREE = None
 

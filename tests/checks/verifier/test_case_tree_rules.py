@@ -10,9 +10,9 @@ from random_architectures import architecture
 
 from checks.verifier import Solver
 from checks.verifier.exact.network import output
-from checks.verifier.rules.case_tree.cases import PARTS
-from checks.verifier.rules.case_tree.leaves import System, inequalities
-from checks.verifier.rules.case_tree.symmetry import Symmetry
+from checks.verifier.rules.pieces.case_tree.cases import PARTS
+from checks.verifier.rules.pieces.case_tree.leaves import System, inequalities
+from checks.verifier.rules.pieces.case_tree.symmetry import Symmetry
 
 
 def sample(seed, neurons):

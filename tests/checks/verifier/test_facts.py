@@ -21,9 +21,9 @@ from checks.verifier.formulas.values import holds, value
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.meaning import MEASURES, is_member
 from checks.verifier.reading.networks import read_family, read_network
-from checks.verifier.rules.forms import graph_bound
-from checks.verifier.rules.iterate import corners_after, corners_of, is_turn
-from checks.verifier.rules.oscillation import crossings
+from checks.verifier.rules.analysis.oscillation import crossings
+from checks.verifier.rules.pieces.forms import graph_bound
+from checks.verifier.rules.pieces.iterate import corners_after, corners_of, is_turn
 from graphs import PiecewiseLinear, regions
 from graphs.architecture import Architecture
 from graphs.assign import assign

@@ -5,7 +5,7 @@ from certificates import accepts, built_in, theorem_in
 from forging import audited, changed
 
 from checks.audit.verdicts import ContradictionError, judge
-from checks.verifier.rules.forms import Forms
+from checks.verifier.rules.pieces.forms import Forms
 from theorems.claim import Claim, Evidence
 from theorems.language.proofs import Recorded
 

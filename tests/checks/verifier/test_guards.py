@@ -40,9 +40,9 @@ def test_a_forgery_is_refused(data):
     [
         ("witness.attains", "exact.polyline.MAX_PIECES", 7),
         ("witness.attains", "kernel.wiring.MAX_EDGES", 8),
-        ("probes.line", "rules.probes.MAX_PATTERNS", 4),
-        ("sweep", "rules.layers.MAX_GROUP", 2),
-        ("link-pairs.when", "rules.layers.MAX_GROUP", 2),
+        ("probes.line", "rules.functions.probes.MAX_PATTERNS", 4),
+        ("sweep", "rules.functions.layers.MAX_GROUP", 2),
+        ("link-pairs.when", "rules.functions.layers.MAX_GROUP", 2),
     ],
 )
 def test_a_limit_on_size_is_kept(monkeypatch, name, limit, needed):

@@ -13,7 +13,7 @@ from checks.verifier.kernel.meaning import Examples, truth
 from checks.verifier.kernel.wiring import template
 from checks.verifier.reading.networks import read_family, read_network
 from checks.verifier.reading.statements import read_statement
-from checks.verifier.rules.forms import graph_bound
+from checks.verifier.rules.pieces.forms import graph_bound
 from checks.verifier.sentences import sentence
 from graphs.architecture import KINDS, Architecture
 from graphs.formats.nodelink import to_node_link

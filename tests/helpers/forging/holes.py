@@ -8,7 +8,9 @@ from checks.verifier.formulas.terms import ONE, Compare, Letter, Product, inside
 from checks.verifier.kernel.families import Graph
 from checks.verifier.kernel.statements import AtMost, Universal
 from checks.verifier.reading import statements
-from checks.verifier.rules import citing, conflict, specialise, stack
+from checks.verifier.rules import citing
+from checks.verifier.rules.logic import conflict, specialise
+from checks.verifier.rules.pieces import stack
 from checks.verifier.solving.encoding import Encoding
 
 

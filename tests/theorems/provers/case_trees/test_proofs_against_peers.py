@@ -10,7 +10,7 @@ from places import ROOT
 from random_architectures import architecture, at_most, generic_value
 
 from checks.verifier import Invalid, verify
-from checks.verifier.rules.case_tree import cases as checker
+from checks.verifier.rules.pieces.case_tree import cases as checker
 from graphs.assign import assign
 from graphs.functions.evaluate import output_function
 from theorems.provers.case_trees.cases import Case

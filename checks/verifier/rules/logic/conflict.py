@@ -28,7 +28,7 @@ from checks.verifier.kernel.statements import (
 from checks.verifier.kernel.wiring import template
 from checks.verifier.rules.citing import Citation
 from checks.verifier.rules.fitting import fits
-from checks.verifier.rules.specialise import CARRIED, OF_NETWORKS, Case, stated_number
+from checks.verifier.rules.logic.specialise import CARRIED, OF_NETWORKS, Case, stated_number
 
 Points = tuple[tuple[Fraction, ...], ...]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from checks.verifier.rules.case_tree.graph import INPUT, Cell, Graph, Signs
+from checks.verifier.rules.pieces.case_tree.graph import INPUT, Cell, Graph, Signs
 
 Points = set[int]
 

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from checks.verifier.errors import require
-from checks.verifier.rules.case_tree.cases import PARTS, Move, possible_letters
-from checks.verifier.rules.case_tree.graph import Cell, Graph
+from checks.verifier.rules.pieces.case_tree.cases import PARTS, Move, possible_letters
+from checks.verifier.rules.pieces.case_tree.graph import Cell, Graph
 
 PIECE = 2
 

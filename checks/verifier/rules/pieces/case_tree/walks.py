@@ -11,9 +11,9 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from checks.verifier.errors import Invalid, require
-from checks.verifier.rules.case_tree.cases import Case
-from checks.verifier.rules.case_tree.counting import PIECE, Counting, Size
-from checks.verifier.rules.case_tree.graph import INPUT, Cell, Graph, Signs
+from checks.verifier.rules.pieces.case_tree.cases import Case
+from checks.verifier.rules.pieces.case_tree.counting import PIECE, Counting, Size
+from checks.verifier.rules.pieces.case_tree.graph import INPUT, Cell, Graph, Signs
 
 MAX_NODES, MAX_WEIGHTS = 8, 10
 

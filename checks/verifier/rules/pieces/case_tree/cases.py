@@ -12,8 +12,14 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from checks.verifier.errors import require
-from checks.verifier.rules.case_tree.graph import INPUT, Cell, Graph, Signs
-from checks.verifier.rules.case_tree.orders import Deduction, Order, Points, States, below_in_sum
+from checks.verifier.rules.pieces.case_tree.graph import INPUT, Cell, Graph, Signs
+from checks.verifier.rules.pieces.case_tree.orders import (
+    Deduction,
+    Order,
+    Points,
+    States,
+    below_in_sum,
+)
 
 PARTS = {"-": (False,), "+": (True,), "u": (False, True), "d": (True, False)}  # whether it is on
 MAX_NEW_WEIGHTS = 12

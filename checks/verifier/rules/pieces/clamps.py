@@ -17,7 +17,7 @@ from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import AtMost
 from checks.verifier.rules.citing import Citation, compare, family_of
-from checks.verifier.rules.forms import live_after
+from checks.verifier.rules.pieces.forms import live_after
 
 
 @dataclass(frozen=True)

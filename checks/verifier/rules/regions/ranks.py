@@ -35,8 +35,8 @@ from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import AtMost
 from checks.verifier.kernel.wiring import template
 from checks.verifier.rules.citing import ANY_FAMILY, Steps, compare, family_of
-from checks.verifier.rules.forms import relu_forms
-from checks.verifier.rules.sums import bundles, new_index, termwise
+from checks.verifier.rules.pieces.forms import relu_forms
+from checks.verifier.rules.regions.sums import bundles, new_index, termwise
 
 LEFT, RANK = Letter("_j"), Letter("_r")
 MAX_NESTING = 8  # runs of layers, each of which adds one sum to the formula

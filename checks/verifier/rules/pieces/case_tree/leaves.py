@@ -5,8 +5,16 @@ from math import prod
 
 from checks.verifier.errors import require
 from checks.verifier.kernel.checker import NoSolution
-from checks.verifier.rules.case_tree.cases import Case
-from checks.verifier.rules.case_tree.graph import BIAS, ONE, Cell, Polynomial, Signs, scaled, total
+from checks.verifier.rules.pieces.case_tree.cases import Case
+from checks.verifier.rules.pieces.case_tree.graph import (
+    BIAS,
+    ONE,
+    Cell,
+    Polynomial,
+    Signs,
+    scaled,
+    total,
+)
 from checks.verifier.solving.solver import literal
 
 

@@ -31,8 +31,8 @@ from checks.verifier.rules.citing import (
     one_layer,
 )
 from checks.verifier.rules.fitting import fits
-from checks.verifier.rules.specialise import is_stronger
-from checks.verifier.rules.sums import bundles, termwise
+from checks.verifier.rules.logic.specialise import is_stronger
+from checks.verifier.rules.regions.sums import bundles, termwise
 
 
 @dataclass(frozen=True)

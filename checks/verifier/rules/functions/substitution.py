@@ -30,7 +30,14 @@ from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Activation, Fami
 from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import Includes
 from checks.verifier.rules.fitting import fits
-from checks.verifier.rules.layers import MAX_GROUP, Row, affine, are_mixes, maps_of, neurons
+from checks.verifier.rules.functions.layers import (
+    MAX_GROUP,
+    Row,
+    affine,
+    are_mixes,
+    maps_of,
+    neurons,
+)
 
 RELU, VALUE = ACTIVATIONS["relu"], Letter("s")
 

@@ -21,7 +21,7 @@ from checks.verifier.kernel.families import Family, Run
 from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import AtMost
 from checks.verifier.rules.citing import Citation, Steps, family_of, in_steps
-from checks.verifier.rules.forms import PIECES, bends, through_the_layers
+from checks.verifier.rules.pieces.forms import PIECES, bends, through_the_layers
 
 LINES, CURVES = Letter("_lines"), Letter("_curves")
 

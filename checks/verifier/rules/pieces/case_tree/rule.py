@@ -18,12 +18,12 @@ from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import ACTIVATIONS, KINDS
 from checks.verifier.kernel.statements import AtMost
 from checks.verifier.kernel.wiring import template
-from checks.verifier.rules.case_tree.cases import Case, Move, possible_letters
-from checks.verifier.rules.case_tree.counting import PIECE, Counting, Size
-from checks.verifier.rules.case_tree.graph import Graph
-from checks.verifier.rules.case_tree.leaves import System
-from checks.verifier.rules.case_tree.symmetry import Symmetry
-from checks.verifier.rules.case_tree.walks import Lookahead, Walks
+from checks.verifier.rules.pieces.case_tree.cases import Case, Move, possible_letters
+from checks.verifier.rules.pieces.case_tree.counting import PIECE, Counting, Size
+from checks.verifier.rules.pieces.case_tree.graph import Graph
+from checks.verifier.rules.pieces.case_tree.leaves import System
+from checks.verifier.rules.pieces.case_tree.symmetry import Symmetry
+from checks.verifier.rules.pieces.case_tree.walks import Lookahead, Walks
 
 
 @dataclass(frozen=True)

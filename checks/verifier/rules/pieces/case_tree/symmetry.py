@@ -7,7 +7,7 @@ exchanging the two would give a lesser list.
 
 from collections.abc import Sequence
 
-from checks.verifier.rules.case_tree.graph import BIAS, INPUT, Cell, Graph
+from checks.verifier.rules.pieces.case_tree.graph import BIAS, INPUT, Cell, Graph
 
 
 def _exchangeable(graph: Graph, first: int, second: int) -> bool:

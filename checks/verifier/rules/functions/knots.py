@@ -21,7 +21,7 @@ from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Family
 from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import Universal
 from checks.verifier.rules.citing import family_of
-from checks.verifier.rules.layers import Row, affine, neurons
+from checks.verifier.rules.functions.layers import Row, affine, neurons
 
 X, F, A, Z, LOW, P, Y, S, T, Q = map(Letter, ["x", "F", "a", "z", "low", "p", "y", "s", "t", "q"])
 

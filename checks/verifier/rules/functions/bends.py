@@ -12,7 +12,7 @@ from checks.verifier.kernel.checker import Holds, NoSolution, Obligation, Rule
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.kernel.families import ACTIVATIONS, KINDS, Family
 from checks.verifier.kernel.statements import CannotCompute
-from checks.verifier.rules.agreement import agreeing
+from checks.verifier.rules.functions.agreement import agreeing
 from checks.verifier.solving.solver import literal
 
 Point = tuple[Fraction, ...]

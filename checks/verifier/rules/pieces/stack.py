@@ -22,7 +22,7 @@ from checks.verifier.kernel.scope import Scope
 from checks.verifier.kernel.statements import AtMost, Measure, Reaches
 from checks.verifier.rules.citing import ANY_FAMILY, Citation, Steps, compare, family_of
 from checks.verifier.rules.fitting import fits
-from checks.verifier.rules.specialise import is_stronger
+from checks.verifier.rules.logic.specialise import is_stronger
 
 
 @dataclass(frozen=True)

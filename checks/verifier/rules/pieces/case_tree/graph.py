@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from checks.verifier.errors import require
 from checks.verifier.exact.network import Net, Value, inputs
-from checks.verifier.rules.forms import graph_bound
+from checks.verifier.rules.pieces.forms import graph_bound
 
 Cell = frozenset[int]
 Signs = Mapping[Value, int]  # 1 or -1, for some of the free weights

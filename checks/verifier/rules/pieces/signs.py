@@ -28,7 +28,7 @@ from checks.verifier.kernel.families import ACTIVATIONS, KINDS
 from checks.verifier.kernel.statements import AtMost, Computes, Not
 from checks.verifier.kernel.wiring import template
 from checks.verifier.reading.fields import as_object
-from checks.verifier.rules.forms import graph_bound
+from checks.verifier.rules.pieces.forms import graph_bound
 from checks.verifier.solving.members import Members
 from checks.verifier.solving.solver import literal
 

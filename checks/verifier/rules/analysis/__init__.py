@@ -1,0 +1,1 @@
+"""Rules on sequences, integrals, breakpoints of unknown functions, and errors."""

@@ -1,0 +1,1 @@
+"""Rules on which functions an architecture computes."""

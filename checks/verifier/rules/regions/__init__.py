@@ -1,0 +1,1 @@
+"""Rules that bound the regions of networks with several inputs."""
