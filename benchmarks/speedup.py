@@ -32,6 +32,10 @@ ROWS = [
     "linked:3,2,2=46",
     "feedforward:2,2,2,2=45",
     "feedforward:2,2,2,1=25",
+    # Some of 8 neurons.
+    "linked:4,3,1=45",
+    "linked:4,1,1,1,1=14",
+    "linked:1,3,2,1,1=26",
 ]
 
 SIDE = """

@@ -14,6 +14,7 @@ LONGEST_RUN = 6  # layers
 RECOUNT_EFFORT = 1_000_000  # pieces times nodes, which takes some seconds to count
 LARGE_BOUND = 200  # pieces, from which the provers for families are asked first
 QUICK_RECOUNT = 100_000  # pieces times nodes
+WITHIN_REACH = 8  # neurons, up to which a tree mostly closes before a product would help
 SHORT_RUN, MOST_SHORT_RUNS = 6, 8  # neurons in a run that is settled at once, and such runs
 SIDE_DELAY = 2.0  # seconds that go to the question itself before any side work
 SIDE_SHARE = 0.2
@@ -44,8 +45,9 @@ class Agenda:
         self._short: list[Bracket] = []
         if problem.architecture and self.top.upper >= LARGE_BOUND:
             self._ask_the_families()
+        if problem.architecture and sum(problem.architecture.widths) > WITHIN_REACH:
             runs = problem.short_runs(SHORT_RUN)[:MOST_SHORT_RUNS]
-            self._short = [Bracket.start(run, seeds[:1]) for run in runs if run != problem]
+            self._short = [Bracket.start(run, seeds[:1]) for run in runs]
         self.brackets = [*self._short, *self.saved]
         self._bounds_seen: list[int] = []
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cache
 
 from graphs.activations import RELU
 from graphs.architecture import Architecture
 from graphs.network import Network
+from graphs.rationals import rational
 from theorems.language.families import Family
 from theorems.language.proofs import Part, Stack
 from theorems.language.terms import TRUE
@@ -34,7 +34,7 @@ def family_bounds(problem: Problem) -> Iterator[Json]:
 def _neurons(network: Network) -> list[Neuron]:
     *hidden, output = network.nodes[1:]
     rows = zip(hidden, output.weights, strict=True)
-    return [(Fraction(n.weights[0]), Fraction(n.bias), Fraction(weight)) for n, weight in rows]
+    return [(rational(n.weights[0]), rational(n.bias), rational(weight)) for n, weight in rows]
 
 
 def _with_teeth(pattern: Periodic, architecture: Architecture) -> Network:
@@ -42,10 +42,10 @@ def _with_teeth(pattern: Periodic, architecture: Architecture) -> Network:
     (width,), (chain,) = architecture.widths, architecture.chains
     neurons, tooth = _neurons(pattern.start.network), _neurons(pattern.tooth.network)
     for place in range((width - len(neurons)) // len(tooth)):
-        shift, scale = pattern.shift * place, pattern.ratio**place
+        shift, scale = rational(pattern.shift) * place, rational(pattern.ratio) ** place
         neurons += [(slope, bias - slope * shift, weight * scale) for slope, bias, weight in tooth]
     neurons += [(0, 0, 0)] * (width - len(neurons))
-    bias = Fraction(pattern.start.network.nodes[-1].bias)
+    bias = rational(pattern.start.network.nodes[-1].bias)
     return layer(architecture.kind, neurons, bias, chain)
 
 

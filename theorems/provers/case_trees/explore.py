@@ -28,6 +28,7 @@ Tree: TypeAlias = dict[str, Any]
 
 QUICK_SECONDS = 1.0  # for one exact decision, unless its case is a task of its own
 BRIEF_SECONDS = 0.2  # for one that would only lower a limit on crossings
+GRACE_SECONDS = 0.25  # past the deadline, to finish a list of patterns and so keep the work on it
 NEAR_ROOT = 6  # cases on the path, up to which a lower limit saves more than such a decision costs
 FIRST_DECISION = 100  # patterns below a case, at which it pays to ask whether it is empty
 PATTERN_SECONDS = 0.001  # that a decision may take, for each pattern below its case
@@ -199,6 +200,8 @@ class Explorer:
         is_near_root = len(self._path) <= NEAR_ROOT and self.counter.rate(case.relu) is None
         leaves: dict[str, tuple[Case, Tree | None]] = {}
         for child in case.children(query):
+            if time.monotonic() > self.deadline + GRACE_SECONDS:
+                raise OutOfTime
             self._count(case, 1)
             below, leaf = case.below(child), None
             if not below.is_refuted:
@@ -259,6 +262,8 @@ class Explorer:
             ahead = Ahead(outlook, outlook.start(case))
         open_cases = []
         for child in children if ahead is None or len(ahead.worlds) else ():
+            if time.monotonic() > self.deadline + GRACE_SECONDS:
+                raise OutOfTime
             below = case.below(child)
             left = ahead and Ahead(ahead.outlook, ahead.outlook.narrowed(below, ahead.worlds))
             if left is None or len(left.worlds):
