@@ -25,7 +25,8 @@ from theorems.maxima.problem import Problem, certificate, pieces_of
 from theorems.maxima.shortcuts import best_shortcut
 from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
-from theorems.records.table import FOLDER, load_records, stored
+from theorems.records.store import FOLDER, stored
+from theorems.records.table import load_records
 
 PAGE = Path(__file__).parent.parent / "docs" / "records.md"
 MARK = "<!-- The table is written by benchmarks/records.py. -->\n\n"

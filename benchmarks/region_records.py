@@ -17,7 +17,7 @@ from theorems.maxima.problem import pieces_of
 from theorems.maxima.regional import Regional
 from theorems.maxima.regions import narrow_regions
 from theorems.maxima.workers import InProcess
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 NEURONS = 6
 FURTHER = ["linked:8", "feedforward:4,3", "feedforward:3,4", "feedforward:4,4"]

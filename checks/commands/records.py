@@ -43,7 +43,8 @@ def command(
     from graphs.architecture import Architecture
     from graphs.errors import InputError
     from theorems.maxima.problem import Problem
-    from theorems.records.table import FOLDER, load_records
+    from theorems.records.store import FOLDER
+    from theorems.records.table import load_records
 
     records = load_records()
     chosen = [Architecture.parse(text) for text in architectures or ()] or list(records)

@@ -1,7 +1,5 @@
 """The records: each interval is read from the statements of its certificates."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +7,7 @@ from graphs.architecture import KINDS, Architecture
 from theorems.maxima.problem import Json, Problem, pieces_of
 from theorems.maxima.regional import Regional
 from theorems.maxima.shortcuts import best_shortcut
-
-FOLDER = Path(__file__).parent / "certificates"
+from theorems.records.store import FOLDER, stored
 
 
 class Record(NamedTuple):
@@ -29,14 +26,6 @@ class Record(NamedTuple):
         return pieces_of(self.at_most)
 
 
-def stored(kind: str, folder: Path = FOLDER) -> dict[Architecture, Json]:
-    """The stored theorems of one kind of statement, by architecture."""
-    return {
-        Architecture.parse(theorem["statement"]["architecture"]): theorem
-        for theorem in _theorems(folder, kind)
-    }
-
-
 def load_records(folder: Path = FOLDER) -> dict[Architecture, Record]:
     """A record for each stored witness, small architectures first.
 
@@ -53,12 +42,6 @@ def _bound(each: Architecture, bounds: dict[Architecture, Json]) -> Json:
     if each.inputs == 1:
         return best_shortcut(Problem.named(each), bounds)
     return bounds.get(each) or Regional(each.network(), each).by_ranks()
-
-
-def _theorems(folder: Path, kind: str) -> Iterator[Json]:
-    for path in folder.glob(f"*.{kind}-*.json"):
-        data = json.loads(path.read_bytes())
-        yield {"statement": data["statement"], "proof": data["proof"]}
 
 
 def _order(each: Architecture) -> tuple[object, ...]:

@@ -6,7 +6,7 @@ Rare witnesses and long proofs come from the stored records, and are verified li
 from theorems.claim import Claim, Inquiry, Rounds
 from theorems.claims.counts import AtMost, Attains, CountClaim
 from theorems.language.proofs import counted
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 
 def _from_records(claim: CountClaim, inquiry: Inquiry) -> Rounds:

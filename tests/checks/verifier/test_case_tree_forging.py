@@ -24,7 +24,7 @@ from graphs.architecture import Architecture
 from theorems.provers.case_trees import suffixes
 from theorems.provers.case_trees.cases import Case
 from theorems.provers.case_trees.loops import Loops
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 EXTREME = [
     *(f"feedforward:{widths}" for widths in ("2,2,2", "3,1,2", "2,2,1,1", "1,3,2", "3,3,1")),

@@ -7,7 +7,8 @@ import pytest
 from checks.verifier import Invalid, certificate, verify
 from graphs.architecture import Architecture
 from theorems.provers.counting.clamps import clamped
-from theorems.records.table import load_records, stored
+from theorems.records.store import stored
+from theorems.records.table import load_records
 
 
 def check(architecture, pieces, lemma, **more):

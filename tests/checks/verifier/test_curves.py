@@ -7,7 +7,7 @@ from theorems.language.families import Family
 from theorems.language.terms import TRUE
 from theorems.provers.counting.curves import by_curves
 from theorems.provers.counting.ranges import Range
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 
 def proved(text):

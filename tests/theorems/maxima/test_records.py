@@ -9,7 +9,8 @@ from checks.verifier import verify
 from graphs.architecture import Architecture
 from theorems.maxima.problem import certificate
 from theorems.records.paper import paper_range
-from theorems.records.table import FOLDER, load_records, stored
+from theorems.records.store import FOLDER, stored
+from theorems.records.table import load_records
 
 RECORDS = load_records()
 PAGE = ROOT / "docs" / "records.md"

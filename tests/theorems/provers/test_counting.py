@@ -20,7 +20,7 @@ from theorems.provers.counting.goals import layer_ratio
 from theorems.provers.counting.layers import Offer
 from theorems.provers.counting.ranges import Range
 from theorems.provers.counting.teeth import found_patterns, measured, written_patterns
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 GROUPS = ["residual:1", "feedforward:1,activation=abs"]
 

@@ -16,7 +16,7 @@ from theorems.provers.annealing.exact import count_crossings
 from theorems.provers.annealing.search import WitnessSearch
 from theorems.provers.bounds import piece_bound
 from theorems.provers.stacking import at_best_level
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 ROUNDS_A_LAYER = 6
 LARGEST_BLOCK = 8  # neurons in a block that is searched

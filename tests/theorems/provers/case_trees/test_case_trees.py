@@ -20,7 +20,7 @@ from theorems.provers.case_trees import suffixes
 from theorems.provers.case_trees.engine import ROOT, Goal, assemble, prove_at_most, work
 from theorems.provers.case_trees.loops import Loops
 from theorems.provers.case_trees.table import case_table
-from theorems.records.table import stored
+from theorems.records.store import stored
 
 MAXIMA = {
     "feedforward:2,2": 7,
