@@ -26,7 +26,7 @@ def test_old_certificates_never_pass_for_new(depthsep, tmp_path):
     claims.write_text(header + hangs)
     run = depthsep("audit", claims, "--out", out, "--timeout", 0.5, "--json")
     assert (run.status, run.json["claims"][0]["statement"]) == (0, "undecided")
-    assert contents(out).keys() == {"notes.txt", "index.html"}
+    assert contents(out).keys() == {"notes.txt", "index.html", "summary.tex"}
     assert depthsep("verify", out).status == 2
 
 
