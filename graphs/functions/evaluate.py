@@ -35,13 +35,6 @@ def output_function(network: Network, on: Interval = LINE) -> PiecewiseLinear:
     return propagate(select_output(network, None), _line(network, on))[0]
 
 
-def segment_function(
-    network: Network, start: Sequence[object], end: Sequence[object]
-) -> PiecewiseLinear:
-    """The one output at ``start + t * (end - start)``, as a function of t in [0, 1]."""
-    return propagate(select_output(network, None), _segment(network, start, end))[0]
-
-
 def restricted_functions(
     network: Network,
     on: "Interval | None",

@@ -18,7 +18,7 @@ from graphs.combine import difference
 from graphs.convert import to_graph, to_sympy
 from graphs.formats.files import read_architecture
 from graphs.functions.equality import differing_input
-from graphs.functions.evaluate import evaluate, output_function, segment_function
+from graphs.functions.evaluate import evaluate, output_function, restricted_functions
 from graphs.network import Free, Network
 
 x = sympy.Symbol("x", real=True)
@@ -82,7 +82,7 @@ def test_free_cases_match_naive_evaluation(network, chance):
 @given(networks(inputs=3))
 def test_segment_matches_naive_evaluation(network):
     start, end = [-3, 2, 0], [4, -1, 1]
-    function = segment_function(network, start, end)
+    (function,) = restricted_functions(network, None, start, end, None)
     for t in [*function.breakpoints, *(mpq(step, 7) for step in range(8))]:
         point = [a + t * (b - a) for a, b in zip(start, end, strict=True)]
         assert [function(t)] == naive_outputs(network, point)

@@ -9,8 +9,8 @@ from functools import partial
 from graphs.network import Network
 from theorems.claim import Evidence, Inquiry, Rounds
 from theorems.language.families import Family
-from theorems.language.proofs import Counterexample, Theorem, Witness, following_from
-from theorems.language.statements import Count, Denial
+from theorems.language.proofs import Theorem, following_from
+from theorems.language.statements import Count
 from theorems.language.terms import ONE, Number
 from theorems.language.values import value
 from theorems.maxima.regional import Regional, is_linear, refuse_maxout_patterns
@@ -120,12 +120,7 @@ def _on_graph(claimed: Count, network: Network, inquiry: Inquiry) -> list[Eviden
     inquiry.account.tried.append(f"a search for a network of {regions} {problem.unit}")
     if not (theorem := searched(problem, regions, inquiry, inquiry.seconds_left())):
         return []
-    kind, count = theorem.statement.kind, theorem.statement.number
-    words = f"The graph {'has at most' if kind == 'at-most' else 'reaches'} {count} {problem.unit}."
-    if kind == claimed.kind:
-        return [Evidence(claimed, theorem.proof, words)]
-    witness = theorem.proof.network if isinstance(theorem.proof, Witness) else None
-    return [Evidence(Denial(claimed), Counterexample({}, theorem), words, witness=witness)]
+    return [outcomes.of_graph(claimed, theorem, problem.unit)]
 
 
 def separating(

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from theorems.maxima.driver import Interval, Progress, Settings, narrow
 from theorems.maxima.freer import carried, untied, verifying_carried
-from theorems.maxima.problem import Json, Problem, certificate, pieces_of
+from theorems.maxima.problem import Json, Problem, pieces_of
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.language import NO_CONDITION
 from theorems.provers.conditions.tree import SignTree
@@ -62,11 +62,6 @@ def narrow_with_signs(problem: Problem, target: int | None, settings: Settings) 
     tree.deadline = deadline - settings.timeout * CHECKING_SHARE / (1 + CHECKING_SHARE)
     steps, bounds = tree.steps(), _bound_untied(problem, target, settings)
 
-    def verified(theorem: Json) -> Json:
-        if settings.verify:
-            settings.verify(certificate(theorem))
-        return theorem
-
     def tightened(found: Interval) -> Interval:
         bound = min([found.bound, *bounds], key=pieces_of)
         return found._replace(upper=pieces_of(bound), bound=bound)
@@ -77,14 +72,14 @@ def narrow_with_signs(problem: Problem, target: int | None, settings: Settings) 
         if settings.report:
             settings.report(progress._replace(upper=best.upper))
         if not best.lower < (target or best.upper) <= best.upper:
-            verified(best.lower_theorem(problem))
+            settings.verified(best.lower_theorem(problem))
             return best
         tree.aim(target - 1 if target else best.lower)
         stop = min(time.monotonic() + SLICE, tree.deadline)
         while not tree.stuck and not tree.proof() and time.monotonic() < stop:
             next(steps)
         if proof := tree.proof():
-            bounds.append(verified(problem.theorem("at-most", tree.pieces, proof)))
+            bounds.append(settings.verified(problem.theorem("at-most", tree.pieces, proof)))
         return None
 
     rest = replace(settings, timeout=max(deadline - time.monotonic(), settings.timeout / 2))

@@ -23,7 +23,7 @@ from theorems.maxima import checkpoint
 from theorems.maxima.beside import CHECKING_SHARE, SLICE, narrow_beside
 from theorems.maxima.driver import Interval, Progress, Settings
 from theorems.maxima.freer import carried, verifying_carried
-from theorems.maxima.problem import Json, Problem, certificate, digest, pieces_of
+from theorems.maxima.problem import Json, Problem, digest, pieces_of
 from theorems.maxima.shortcuts import from_the_graph
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.language import NO_CONDITION, Given
@@ -99,7 +99,9 @@ class _Search:
             self.resume(settings.checkpoint)
 
     def start_afresh(self) -> None:
-        self.bound = self.verified(carried(from_the_graph(self.problem.free), self.problem))
+        self.bound = self.settings.verified(
+            carried(from_the_graph(self.problem.free), self.problem)
+        )
         self.witnesses = Witnesses(self.problem.constrained, self.settings.seed)
         self.tree = SignTree(self.problem.constrained, 0, self.take_model)
         self.methods: dict[str, Iterator[None]] = {
@@ -124,11 +126,6 @@ class _Search:
     def left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def verified(self, theorem: Json) -> Json:
-        if self.settings.verify:
-            self.settings.verify(certificate(theorem))
-        return theorem
-
     def run(self) -> Interval:
         self.work(ALONE)
         if not self.answered() and self.left() > 0:
@@ -141,7 +138,7 @@ class _Search:
         lower, values = self.witnesses.pieces, self.witnesses.best
         witness = None if values is None else assign(self.problem.network, values)
         if witness is not None:
-            self.verified(self.problem.attains(lower, witness))
+            self.settings.verified(self.problem.attains(lower, witness))
         if lower > self.upper:
             raise RuntimeError(f"a network has {lower} pieces, past the bound of {self.upper}")
         return Interval(lower, witness, self.upper, self.bound)
@@ -192,7 +189,7 @@ class _Search:
 
     def take_bound(self, bound: Json) -> None:
         try:
-            self.bound = min(self.bound, self.verified(bound), key=pieces_of)
+            self.bound = min(self.bound, self.settings.verified(bound), key=pieces_of)
         except self.settings.refusals as error:
             if not self.resumed:
                 raise
@@ -252,7 +249,9 @@ class _Search:
         if witness is not None:
             parameters = self.problem.constrained.parameters
             self.witnesses.offer(dict(zip(parameters, map(rational, witness), strict=True)))
-        self.bound = self.verified(self.problem.theorem("at-most", int(bound[0]), bound[1]))
+        self.bound = self.settings.verified(
+            self.problem.theorem("at-most", int(bound[0]), bound[1])
+        )
         self.tree.pieces, self.tree.top = int(tree[0]), dict(tree[1])
 
     def distrust(self, reason: str) -> None:

@@ -78,6 +78,12 @@ class Settings:
             raise InputError(f"the seed must be a whole number from 0 up, not {self.seed}")
         worker_count(self.jobs)
 
+    def verified(self, theorem: Json) -> Json:
+        """The theorem, once ``verify`` has accepted it, if there is a ``verify``."""
+        if self.verify:
+            self.verify(certificate(theorem))
+        return theorem
+
 
 class Running(NamedTuple):
     job: Job

@@ -126,7 +126,7 @@ class _Narrowing:
         bound = (
             self.problem.by_partition(self.best.regions) if is_fixed else self.problem.by_ranks()
         )
-        self.bound = self.verified(bound)
+        self.bound = self.settings.verified(bound)
         self.seed = self.settings.seed
         self.allowed = 0  # The signs allow so many patterns, so they give no bound below it.
         self.hard, self.proof_slice = 0, FIRST_PROOF_SLICE  # a goal too hard for such a slice
@@ -136,18 +136,15 @@ class _Narrowing:
         concrete = assign(network, dict(zip(network.free_parameters(), values, strict=True)))
         return recounted(concrete, self.problem.linear)
 
-    def verified(self, theorem: Json) -> Json:
-        if self.settings.verify:
-            self.settings.verify(certificate(theorem))
-        return theorem
-
     def resume(self, path: Path) -> None:
         unusable: tuple[type[Exception], ...] = (checkpoint.Unusable, *self.settings.refusals)
         try:
             with checkpoint.read_state(path, self.subject) as state:
                 self.best = self.counted(list(map(rational, state["witness"])))
                 regions, proof = state["bound"]
-                self.bound = self.verified(self.problem.theorem("at-most", int(regions), proof))
+                self.bound = self.settings.verified(
+                    self.problem.theorem("at-most", int(regions), proof)
+                )
                 self.seed = max(self.seed, int(state["seed"]))
                 self.hard, self.proof_slice = int(state["hard"]), float(state["slice"])
         except unusable as reason:
@@ -191,7 +188,7 @@ class _Narrowing:
             raise RuntimeError(f"a network has {self.lower} regions, past the bound {self.upper}")
         if self.lower > self.best.regions:
             return Interval(self.lower, None, self.upper, self.bound, self.constructed)
-        self.verified(self.problem.attains(self.lower, self.best.network))
+        self.settings.verified(self.problem.attains(self.lower, self.best.network))
         return Interval(self.lower, self.best.network, self.upper, self.bound)
 
     def work(self, workers: Workers) -> None:

@@ -1,4 +1,4 @@
-"""The one module of this package that calls z3.
+"""Queries to z3, each with a time limit that holds.
 
 z3 runs as a child process that reads SMT-LIB, one for each thread, and is kept between queries.
 It does not always honour its own time limit, so a query that overruns is ended by killing it.

@@ -91,7 +91,8 @@ def work(goal: Goal, task: Task, seconds: float, seconds_left: float = 0) -> Ste
             factors, lemmas = find_factors(case, bound, deadline)
         else:
             factors, lemmas = [Size.parse(size) for size in stem.split(",")], {}
-        for crossings, pattern in (step.split(":") for step in path):  # noqa: B007
+        for step in path:
+            crossings, pattern = step.split(":")
             if (child := case.with_pattern(pattern)) is None:
                 return Step({}, {}, None, [])
             case = child

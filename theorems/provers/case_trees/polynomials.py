@@ -24,7 +24,7 @@ def variable(number: int) -> Polynomial:
     return frozenset({((number,), mpq(1))})
 
 
-NOUGHT, UNIT, MINUS = constant(0), constant(1), constant(-1)
+NOUGHT, UNIT = constant(0), constant(1)
 
 
 def _collect(terms: Iterable[tuple[Monomial, mpq]]) -> Polynomial:

@@ -19,7 +19,7 @@ from graphs.functions.pwl import LINE, PiecewiseLinear
 from graphs.limits import MAX_REQUIREMENTS, check_limit
 from graphs.network import Free, Network, Value
 from graphs.rationals import Interval
-from theorems.provers.conditions import smt
+from theorems.provers import smt
 from theorems.provers.conditions.language import (
     EXACT,
     GROUPS,

@@ -18,7 +18,7 @@ from graphs.functions.evaluate import output_function
 from graphs.limits import MAX_ENCODED_PIECES, check_limit
 from graphs.network import Free, Network, Value
 from graphs.operations import exact_interval
-from theorems.provers.conditions import smt
+from theorems.provers import smt
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.reading import read_declared, read_given
 

@@ -19,7 +19,7 @@ from graphs.assign import assign
 from graphs.functions.pwl import PiecewiseLinear, weighted_sum
 from graphs.network import Free, Network
 from graphs.rationals import ONE, ZERO
-from theorems.provers.conditions import smt
+from theorems.provers import smt
 from theorems.provers.conditions.constrained import Constrained, Values
 from theorems.provers.solver import Session
 

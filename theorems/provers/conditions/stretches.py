@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from graphs.network import Free, Network
 from graphs.rationals import Interval
-from theorems.provers.conditions import smt
-from theorems.provers.conditions.smt import ONE, ZERO
+from theorems.provers import smt
+from theorems.provers.smt import ONE, ZERO
 
 
 class Form(NamedTuple):

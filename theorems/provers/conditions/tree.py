@@ -13,8 +13,8 @@ from gmpy2 import mpq
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network
 from theorems.maxima.problem import Json
+from theorems.provers import smt
 from theorems.provers.bounds import switch_counts
-from theorems.provers.conditions import smt
 from theorems.provers.conditions.constrained import Constrained
 from theorems.provers.conditions.language import Apply, parts
 from theorems.provers.conditions.stretches import Stretches

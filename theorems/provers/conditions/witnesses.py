@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
+from theorems.provers import smt
 from theorems.provers.bounds import piece_bound
-from theorems.provers.conditions import smt
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.repair import SECONDS, input_changes, read_outs, rescaled
 from theorems.provers.conditions.walk import Walk

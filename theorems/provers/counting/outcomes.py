@@ -14,6 +14,7 @@ from theorems.language.proofs import (
     Case,
     Counterexample,
     Specialise,
+    Theorem,
     Witness,
     counted,
     following_from,
@@ -115,10 +116,14 @@ def on_graph(claimed: Count, graph: Graph | PathLike, inquiry: Inquiry) -> list[
     if not seconds or not (found := search(graph, pieces, timeout=seconds, jobs=1).certificate):
         inquiry.account.ran_out_of_time = True
         return []
-    theorem = counted(found)
+    return [of_graph(claimed, counted(found), "pieces")]
+
+
+def of_graph(claimed: Count, theorem: Theorem[Count], unit: str) -> Evidence:
+    """What a search has shown of a user's graph, as evidence for or against the statement."""
     kind, count = theorem.statement.kind, theorem.statement.number
-    words = f"The graph {'has at most' if kind == 'at-most' else 'reaches'} {count} pieces."
+    words = f"The graph {'has at most' if kind == 'at-most' else 'reaches'} {count} {unit}."
     if kind == claimed.kind:
-        return [Evidence(claimed, theorem.proof, words)]
+        return Evidence(claimed, theorem.proof, words)
     witness = theorem.proof.network if isinstance(theorem.proof, Witness) else None
-    return [Evidence(Denial(claimed), Counterexample({}, theorem), words, witness=witness)]
+    return Evidence(Denial(claimed), Counterexample({}, theorem), words, witness=witness)

@@ -1,7 +1,6 @@
 """Runs the annealing loop for one network, as machine code."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from graphs.network import Network
 from theorems.provers.annealing.plan import Floats
+from theorems.provers.compiling import compiled
 from theorems.provers.regions import cells, walk
 from theorems.provers.regions.plan import plan_of
 
@@ -26,16 +26,14 @@ class Draft(NamedTuple):
 @functools.cache
 def compiled_walk() -> Callable[..., int]:
     """The loop as machine code, which numba keeps on disk after the first time."""
-    import numba
-    from numba.extending import register_jitable
-
-    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    for module in (cells, walk):
-        for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__:
-                register_jitable(**options)(function)
-    compiled: Callable[..., int] = numba.njit(cache=True, **options)(walk.walk)
-    return compiled
+    return compiled(
+        walk.walk,
+        (cells, walk),
+        inline=False,
+        _nrt=False,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+    )
 
 
 class Annealer:

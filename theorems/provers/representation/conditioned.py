@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from graphs.assign import assign
 from graphs.functions.pwl import PiecewiseLinear
 from graphs.network import Free, Network
-from theorems.provers.conditions import smt
+from theorems.provers import smt
 from theorems.provers.conditions.constrained import Constrained, Values, values_of
 from theorems.provers.conditions.repair import Change, rescaled
 from theorems.provers.conditions.tree import SignTree

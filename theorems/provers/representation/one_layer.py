@@ -29,8 +29,8 @@ from theorems.language.statements import CannotCompute
 from theorems.language.terms import Letter
 from theorems.provers.representation.bends import HingeSum, hinge_sum
 from theorems.provers.representation.local import Form, plus
-from theorems.provers.representation.probing import literal
 from theorems.provers.representation.proofs import TooNarrow, UnevenBend
+from theorems.provers.smt import literal
 from theorems.provers.solver import solve
 
 WIDTH = Letter("w")

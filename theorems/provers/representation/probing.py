@@ -25,6 +25,7 @@ from graphs.rationals import ONE, ZERO
 from theorems.language.encoding import Json, to_json
 from theorems.provers.representation.local import Form, height, local, telling_point
 from theorems.provers.representation.proofs import Point
+from theorems.provers.smt import literal, term_of
 from theorems.provers.solver import roundings, solve
 
 MAX_PATTERNS = 20_000  # on/off patterns, times probes
@@ -37,13 +38,6 @@ class Probe(NamedTuple):
 
     point: mpq | None
     side: int
-
-
-def literal(number: mpq | int) -> str:
-    """A rational in SMT-LIB."""
-    size = f"{abs(number.numerator)}.0"
-    size = size if number.denominator == 1 else f"(/ {size} {number.denominator}.0)"
-    return f"(- {size})" if number < 0 else size
 
 
 class Demand(NamedTuple):
@@ -104,7 +98,7 @@ class _Search(ABC):
         return "\n".join(lines)
 
     def _term(self, value: Value) -> str:
-        return self.names[value] if isinstance(value, Free) else literal(value)
+        return term_of(value, self.names)
 
     def _follows(self, demand: Demand, known: list[list[str]]) -> str:
         """A tree over the states of the remaining neurons, with the output's map at each leaf."""
