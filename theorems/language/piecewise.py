@@ -65,8 +65,8 @@ def formula_mix(formula: Term, circuit: Circuit, largest: Largest = by_pairs) ->
                 return {_place(name) - 1: ONE}
             case Negative(operand):
                 return signed(-1, read(operand))
-            case Operation("+" | "-" as sign, left, right):
-                return mixed([(1, read(left)), (-1 if sign == "-" else 1, read(right))])
+            case Operation("+" | "-" as symbol, left, right):
+                return mixed([(1, read(left)), (-1 if symbol == "-" else 1, read(right))])
             case Operation("*", left, right):
                 factor, other = sorted((read(left), read(right)), key=is_constant, reverse=True)
                 if is_constant(factor):
