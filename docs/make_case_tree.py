@@ -19,10 +19,10 @@ from checks.verifier.kernel.statements import AtMost
 from checks.verifier.kernel.wiring import template
 from checks.verifier.reading.fields import Fields
 from checks.verifier.reading.proofs import Reader
-from checks.verifier.rules.case_tree.cases import Case
-from checks.verifier.rules.case_tree.counting import PIECE, Size
-from checks.verifier.rules.case_tree.graph import Graph
-from checks.verifier.rules.case_tree.rule import CaseTree, Known, Node, TreeCheck
+from checks.verifier.rules.pieces.case_tree.cases import Case
+from checks.verifier.rules.pieces.case_tree.counting import PIECE, Size
+from checks.verifier.rules.pieces.case_tree.graph import Graph
+from checks.verifier.rules.pieces.case_tree.rule import CaseTree, Known, Node, TreeCheck
 from graphs.drawing.pictures import BLUE, FAINT, GREY, INK, ORANGE, new_figure, save_figure
 from theorems.records.table import FOLDER
 
@@ -39,9 +39,9 @@ class Branch:
     case: Case
     node: Node | None
 
-    def bound(self, node: Node) -> int:
-        """The fewest pieces to which the verifier limits this case, given a node."""
-        return next(pieces for pieces in count(1) if self._closes(pieces, node))
+    def bound(self) -> int:
+        """The fewest pieces to which the verifier limits this case."""
+        return next(pieces for pieces in count(1) if self._closes(pieces))
 
     def children(self) -> list["Branch"]:
         """The patterns of the next ReLU that symmetry leaves, less those that are empty."""
@@ -49,12 +49,15 @@ class Branch:
             return []
         # Counting closes nothing against a bound of no pieces.
         cases = self._check(0).open_cases(self.case, crossings=1, fewest=0)
-        return [Branch(name, case, self.node.cases.get(name)) for name, case in cases if case.worlds]
+        return [
+            Branch(name, case, self.node.cases.get(name)) for name, case in cases if case.worlds
+        ]
 
     def _check(self, pieces: int) -> TreeCheck:
         return TreeCheck(self.case.graph, Size(PIECE * pieces, False), {})
 
-    def _closes(self, pieces: int, node: Node) -> bool:
+    def _closes(self, pieces: int) -> bool:
+        node = self.node or Node()
         try:
             return not list(self._check(pieces).check(self.case, node, Known(1), self.pattern))
         except Invalid:
@@ -94,11 +97,8 @@ def _sketch(axes: Axes, branch: Branch, x: float, y: float) -> None:
 
 
 def _caption(branch: Branch) -> str:
-    counted = f"≤ {branch.bound(Node())}"
-    if branch.node is None:
-        return f"{counted} pieces"
-    limit = branch.node.crossings
-    return f"{counted} by counting alone;\n≤ {branch.bound(branch.node)} with {limit} crossings"
+    bound = f"≤ {branch.bound()} pieces"
+    return f"{bound}, given\nat most {branch.node.crossings} crossings" if branch.node else bound
 
 
 def _grow(axes: Axes, parent: Branch, x: float, y: float, spacing: float) -> None:

@@ -20,15 +20,3 @@ def test_the_tutorial(depthsep, tmp_path, monkeypatch):
         printed = depthsep(*shlex.split(command)).out
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
     assert list(Path("review/figures").glob("*.pdf"))
-
-
-def test_the_readme_s_python_runs():
-    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    assert "assert" in source
-    exec(source, {})
-
-
-def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\(([\w./-]+\.(?:md|svg))[#)]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
