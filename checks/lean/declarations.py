@@ -11,6 +11,7 @@ from checks.lean.expressions import Expr
 
 WIDTH = 100
 _CLASSES = {"root": "Roots", "floor": "Floors"}  # a function, and the class that offers it
+_INLINE_TACTIC = re.compile(r"\bby (decide|simp)[^()]*")  # a line break would end it
 _WORD = re.compile(r"[\w']+")
 
 
@@ -30,7 +31,7 @@ class Declaration(NamedTuple):
 def _wrapped(text: str, indent: int, later: int) -> str:
     options = {"break_long_words": False, "break_on_hyphens": False}
     indents = {"initial_indent": " " * indent, "subsequent_indent": " " * later}
-    whole = text.replace("by decide +kernel", "by\0decide\0+kernel")  # a break would end the tactic
+    whole = _INLINE_TACTIC.sub(lambda found: found[0].replace(" ", "\0"), text)
     lines = textwrap.fill(whole, WIDTH - 3, **options, **indents)  # type: ignore[arg-type]
     return lines.replace("\0", " ")
 

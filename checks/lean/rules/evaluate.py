@@ -72,7 +72,7 @@ def _computes(rule: Evaluate, claim: s.Computes) -> str:
         "none" if x is None else f"(some (mkRat ({x.numerator}) {x.denominator}))" for x in claim.on
     )
     known = "".join(
-        f"have := ofRat_mkRat (K := K) ({x.numerator}) (d := {x.denominator}) (by decide); "
+        f"have := (ofRat_mkRat (K := K) ({x.numerator}) (d := {x.denominator}) (by decide)); "
         for x in claim.on
         if x is not None
     )

@@ -73,9 +73,9 @@ def _through_run(
     functions = " ".join(str(e.of_layer(each)) for each in (layer, cut.pieces, cut.live))
     start = scope.show(invariant(e.number(0, NAT), state.pieces, state.live))
     opens = (
-        f"match Sharp.repeated {state.proof} {count} {functions} (fun i => {cut.proof}) "
-        f"(fun i (pieces live : K) => {before.text}) {start} {scope.for_layers(count, step)} "
-        "with | ⟨pieces, live, sharp, holds⟩ => "
+        "let ⟨pieces, live, sharp, holds⟩ := "
+        f"(Sharp.repeated {state.proof} {count} {functions} (fun i => {cut.proof}) "
+        f"(fun i (pieces live : K) => {before.text}) {start} {scope.for_layers(count, step)}); "
     )
     after = State(joined(state.layers, repeated(count, layer)), PIECES, LIVE, "sharp")
     return opens, after, scope.knowing(invariant(count, PIECES, LIVE), "holds")

@@ -105,7 +105,7 @@ def _on_an_interval(claim: Separation, members: Sequence[Member], scope: Scope) 
         source = Member(source.family, Shown(says, foot), source.whole + 1)
     lemma, parts = weakened(source.lemma, "Attains", scope), ["f", "low", "high"]
     if not others:
-        opens = f"match Attains.hard {lemma.proof} with | ⟨f, low, high, computes, hard⟩ => "
+        opens = f"let ⟨f, low, high, computes, hard⟩ := (Attains.hard {lemma.proof}); "
         return Function(
             opens, [*parts, f"{carry[0]} f low high computes"], lemma.amount, "Hard.outside hard"
         )
@@ -119,7 +119,7 @@ def _on_an_interval(claim: Separation, members: Sequence[Member], scope: Scope) 
         universal = weakened(other.lemma, "UniversalOnIntervals", scope).proof
         few = f"(PiecesAtMost.mono few {_enough(count, other, scope)})"
         parts.append(f"ComputesOn.locally ({universal} f low high {few}) {onward}")
-    opens = f"match {cut} with | ⟨f, low, high, computes, hard, few⟩ => "
+    opens = f"let ⟨f, low, high, computes, hard, few⟩ := ({cut}); "
     return Function(opens, parts, e.cast(count), "Hard.outside hard")
 
 

@@ -35,7 +35,7 @@ def provided_it_makes_sense(claim: Ranging, scope: Scope, proof: str) -> str:
             if need is not None and need not in known:
                 says = e.replaced(e.implication(*known, need), plain)
                 shown |= dict.fromkeys(scope.for_all(says))
-    return "".join(f"have := {each}; " for each in shown) + proof
+    return "".join(f"have := ({each}); " for each in shown) + proof
 
 
 def refuted(claim: Ranging, values: Values, scope: Scope) -> tuple[str, Shown]:
