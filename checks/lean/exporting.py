@@ -1,5 +1,6 @@
 """One certificate's theorem in Lean: the statement, and a proof from the exporter of its rule."""
 
+import time
 from dataclasses import dataclass, field
 
 from checks.lean.declarations import Book, Declaration
@@ -12,22 +13,26 @@ from checks.lean.statements import proposition, stated
 from checks.verifier.kernel.checker import Theorem
 from checks.verifier.kernel.statements import Ranging
 
+SEARCH_SECONDS = 30  # of processor time, for the side conditions of one certificate
+
 
 @dataclass
 class Exporter:
     """Writes theorems into one book, so that they share their lemmas."""
 
     book: Book = field(default_factory=Book)
+    _deadline: float = 0
 
     def theorem(self, name: str, theorem: Theorem) -> Declaration:
         """The theorem under this name. Its proof also shows that its sizes are whole numbers."""
+        self._deadline = time.process_time() + SEARCH_SECONDS
         says, proof = proposition(theorem.statement), self._proof(theorem)
         if isinstance(theorem.statement, Ranging):
             proof = provided_it_makes_sense(theorem.statement, self._scope(), proof)
         return self.book.theorem(name, says, proof)
 
     def _scope(self) -> Scope:
-        return Scope(self.book, self._lemma, Letters({}))
+        return Scope(self.book, self._lemma, Letters({}), deadline=self._deadline)
 
     def _lemma(self, theorem: Theorem) -> str:
         return self.book.lemma("lemma", proposition(theorem.statement), self._proof(theorem))

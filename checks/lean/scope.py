@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -57,6 +59,7 @@ class Scope:
     facts: tuple[Hint, ...] = ()
     layered: tuple[Hint, ...] = ()
     exact: bool = True
+    deadline: float = math.inf  # in processor time
 
     def entering(self, claim: Stated) -> tuple[str, Scope]:
         """The ``fun`` that takes a statement's letters and hypotheses, and the scope under it."""
@@ -171,6 +174,8 @@ class Scope:
         opaque = [p for each in everything for p in e.inside(each, _OPAQUE) if p.op in _OPAQUE]
         plain = {p: e.variable(f"value{n}", p.sort) for n, p in enumerate(dict.fromkeys(opaque), 1)}
         wanted, *known = (e.replaced(each, plain) for each in everything)
+        if time.process_time() > self.deadline:
+            raise Unsupported("a quick enough way to this certificate's side conditions")
         found = search(wanted, tuple(known))
         if found is None and not (self.exact and is_refuted(wanted, known)):
             raise Unsupported(f"arithmetic that shows {goal.text}")
