@@ -16,7 +16,7 @@ import networkx as nx
 from graphs.disk import PathLike
 from graphs.errors import InputError, located, shown
 from theorems.claim import Claim
-from theorems.work import Work
+from theorems.sources.work import Work
 
 Source: TypeAlias = Path | Sequence[Claim] | None  # None stands for the built-in claims
 

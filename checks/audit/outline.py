@@ -13,7 +13,7 @@ from typing import NamedTuple, get_args
 
 from checks.audit.verdicts import Finding
 from theorems.claim import Origin
-from theorems.work import Work
+from theorems.sources.work import Work
 
 STATEMENTS = {
     "proved": "It holds for all real parameters and all sizes that it covers.",

@@ -16,7 +16,7 @@ from theorems.exhibits import Exhibit
 from theorems.language.encoding import Json, to_json
 from theorems.language.proofs import Recorded, Theorem
 from theorems.language.statements import Statement
-from theorems.work import Work
+from theorems.sources.work import Work
 
 Lemmas: TypeAlias = Mapping[str, Json]  # the certificate of each proved claim, by id
 

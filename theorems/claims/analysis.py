@@ -21,7 +21,7 @@ from theorems.language.proofs import Steps as ReadSteps
 from theorems.language.reading import condition, formula
 from theorems.language.statements import Denial
 from theorems.language.terms import Condition, Term
-from theorems.provers.loops import Loop
+from theorems.provers.repeated_layer import Loop
 
 # Each step is a condition, followed by the known conditions that alone imply it, if any.
 Steps: TypeAlias = Sequence[Sequence[str | Condition]]

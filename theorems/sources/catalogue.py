@@ -3,7 +3,7 @@
 from theorems.sources import growth
 from theorems.sources.lecture import catalogue as lecture
 from theorems.sources.links import catalogue as links
-from theorems.work import Work
+from theorems.sources.work import Work
 
 CLAIMS = [*links.CLAIMS, *lecture.CLAIMS, *growth.CLAIMS]
 

@@ -10,7 +10,7 @@ from report_findings import WORDY, exhibits, finding
 
 from checks.report import write_report
 from theorems.exhibits import Table
-from theorems.work import Work
+from theorems.sources.work import Work
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 

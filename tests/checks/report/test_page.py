@@ -13,7 +13,7 @@ from checks.report import write_report
 from checks.report.prose import as_html, as_latex
 from checks.verifier import verify
 from theorems.exhibits import Plot, Table
-from theorems.work import Work
+from theorems.sources.work import Work
 
 MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)> --> <b id="leak">'
 FORMULAS = [

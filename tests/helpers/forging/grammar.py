@@ -53,7 +53,9 @@ class Grammar(Random):
         """A graph with free, shared and fixed weights, and ids that Python confuses."""
         ids = ["x", *self.sample(IDS, self.randint(1, 4)), "y"]
         kinds = ["input", *(self.choice(["relu", "relu", "linear"]) for _ in ids[2:]), "output"]
-        nodes = [{"id": name, "kind": kind, "layer": 1} for name, kind in zip(ids, kinds)]  # noqa: B905
+        nodes = [
+            {"id": name, "kind": kind, "layer": 1} for name, kind in zip(ids, kinds, strict=False)
+        ]
         edges = [
             {"source": source, "target": target}
             for place, target in enumerate(ids[1:], 1)

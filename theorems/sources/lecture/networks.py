@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from graphs.convert import Graph, to_graph
 from theorems.language.terms import Letter, Term, letters_named
-from theorems.provers.loops import Loop
+from theorems.provers.repeated_layer import Loop
 
 x, y, r, s, t, h, p, i = letters_named("x y r s t h p i")
 

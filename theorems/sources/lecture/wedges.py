@@ -11,7 +11,7 @@ from theorems.claims.counts import AtMost
 from theorems.claims.holds import Holds
 from theorems.exhibits import Diagram, Exhibit, Plot
 from theorems.language.analysis import Budget
-from theorems.provers.loops import Loop
+from theorems.provers.repeated_layer import Loop
 from theorems.sources.lecture.networks import WEDGE
 from theorems.sources.lecture.pieces import COUNTING, L
 
