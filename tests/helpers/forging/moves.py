@@ -130,12 +130,17 @@ class Forger(Grammar):
         return by("evaluate", about, values=self.values())
 
     def area(self):
+        """An integral, with the value that its polynomial gives, which may be the wrong one."""
         name, (a, b) = self.choice(NAMES), self.choices([0, 1, 2], k=2)
-        holds = f"I {self.choice(['==', '>=', '<='])} {self.choice(NUMBERS)}"
-        over = [name, self.choice([0, 0, 2, "k"]), self.choice([1, 1, 3, None])]
-        of = f"{a} + {b}*x" if b else str(a)
-        proof = {"polynomials": [[self.choice([a, a, 1, 3]), b]], "below": self.chance(0.3)}
-        return by("integral", {"kind": "integral", "of": of, "over": over, "holds": holds}, **proof)
+        low, high, level = (
+            self.choice([0, 0, 2, "k"]),
+            self.choice([1, 3, 3, None]),
+            self.choice([a, 3]),
+        )
+        value = f"{level} * ({high or 0} - {low}) + {b} * ({high or 0}**2 - {low}**2) / 2"
+        statement = {"kind": "integral", "of": f"{a} + {b}*x" if b else str(a)}
+        statement |= {"over": [name, low, high], "holds": f"I {self.choice(['==', '>='])} {value}"}
+        return by("integral", statement, polynomials=[[level, b]], below=self.chance(0.3))
 
     def tally(self):
         functions = [["g"], self.choice([["f", "relu", "g"], ["f", "2*g"], ["f", "g", "g"]])]
