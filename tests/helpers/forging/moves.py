@@ -243,10 +243,13 @@ class Forger(Grammar):
         return self.mutated(theorem)
 
     def margins(self, theorem):
-        """The theorem with a count just beside its own, and with a ratio to pay for that."""
+        """The theorem for a graph or a count just beside its own, with a ratio to pay for that."""
         claim = theorem["statement"].get("of", theorem["statement"])
         if not isinstance(claim, dict) or "pieces" not in claim:
             return
+        for _ in range(12 * isinstance(claim.get("architecture"), dict)):
+            neighbour = claim | {"architecture": self._other_graph(claim["architecture"])}
+            yield by("specialise", neighbour, cases=[{"lemma": theorem}])
         amounts = [(f"({claim['pieces']}) + {step}", {}) for step in ("1/2", "-1/2")]
         if "prod(" in str(claim["pieces"]):
             for factor, ratio in product(("3", "1/3"), repeat=2):
