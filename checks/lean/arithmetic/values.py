@@ -38,7 +38,7 @@ def value(of: Expr, point: Mapping[Expr, Fraction] | None = None) -> Fraction | 
     if None in parts:
         return None
     if of.op in COMPARISONS and "root " in of.text:
-        small, large = sorted(abs(part or 0) for part in parts)
+        small, large = sorted(abs(part or Fraction(0)) for part in parts)
         if small >= large * CLOSE:
             return None
     try:

@@ -67,9 +67,9 @@ def _runs(layers: Expr) -> list[tuple[Expr | None, Expr]]:
 
 def export(rule: Forms, statement: Statement, goal: Expr, scope: Scope) -> str:
     if isinstance(statement, AtMost) and goal.op in regions.UPPER:
-        family = family_of(statement.networks)
+        stated = family_of(statement.networks)
         return regions.upper(
-            family, goal, scope, sharp=rule.sharp, ratio=rule.ratio, steps=rule.steps
+            stated, goal, scope, sharp=rule.sharp, ratio=rule.ratio, steps=rule.steps
         )
     if goal.op == "AtMostWithin":
         depth, neurons, _ = goal.args
