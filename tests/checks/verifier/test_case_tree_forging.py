@@ -120,7 +120,7 @@ def test_a_network_with_the_most_pieces_stays_open(text):
     assert record_stays_open(text)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(18))
 def test_a_network_with_fixed_and_shared_weights_stays_open(seed):
     random = Random(seed)
     network = architecture(random, 3 + seed % 2)

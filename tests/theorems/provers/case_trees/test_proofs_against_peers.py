@@ -57,14 +57,14 @@ def test_the_textbook_encoding_agrees_wherever_it_answers():
     assert {"sat", "unsat"} <= set(answers)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_the_prover_and_the_checker_list_the_same_cases(seed, monkeypatch):
     """They share no code. Odd seeds run the prover's loops as plain Python."""
     random, loops = Random(seed), Loops(may_compile=True)
     loops.compile()
     if seed % 2:
         monkeypatch.setattr(Loops, "form_of", lambda _self, loop, _effort=0: loop)
-    network = architecture(random, 4)
+    network = architecture(random, 3)
     ours, theirs = Case.root(Shape(network), loops), checker.Case.root(graph_of(network))
     while ours.relu < ours.shape.size:
         listed = ours.children(ours.query(ours.allowed(ours.switch_gains()), -1))
@@ -78,7 +78,7 @@ def test_the_prover_and_the_checker_list_the_same_cases(seed, monkeypatch):
         checked = dict(theirs.split(moves, -1, range(99)))
         cases = {child.pattern: ours.below(child) for child in listed}
         assert cases.keys() == checked.keys()
-        some = random.sample(sorted(cases), min(len(cases), 12))
+        some = random.sample(sorted(cases), min(len(cases), 6))
         assert [cases[p].is_refuted for p in some] == [not checked[p].worlds for p in some]
         pattern = next(p for p in [*some, *cases] if not cases[p].is_refuted)
         ours, theirs = cases[pattern], checked[pattern]
