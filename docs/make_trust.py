@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from checks.lean.facts import PROVED
+from checks.lean.facts import IN_PART, PROVED
 from checks.lean.rules.table import EXPORTERS
 from checks.verifier.kernel.facts import Fact
 from checks.verifier.rules.table import RULES
@@ -18,17 +18,19 @@ PAGE = Path(__file__).with_name("trust.md")
 
 
 def _rules() -> Iterator[str]:
-    yield "| rule | in Lean | its idea |\n| --- | --- | --- |"
+    yield "| rule | exported to Lean | its idea |\n| --- | --- | --- |"
     for name, rule in RULES.items():
         summary = str(sys.modules[rule.__module__].__doc__).splitlines()[0]
         idea = summary.partition(": ")[2].rstrip(".").replace("``", "`")
-        yield f"| `{name}` | {'yes' if name in EXPORTERS else 'no'} | {idea} |"
+        yield f"| `{name}` | {'some forms' if name in EXPORTERS else 'no'} | {idea} |"
 
 
 def _facts() -> Iterator[str]:
     yield "| fact | lemma | in Lean |\n| --- | --- | --- |"
     for fact in Fact:
         proof = f"`{PROVED[fact]}`" if fact in PROVED else "lacks a proof"
+        if fact in IN_PART:
+            proof = "in part, {1}: `{0}`".format(*IN_PART[fact])
         yield f"| `{fact.label}` | {fact.value} | {proof} |"
 
 

@@ -37,9 +37,11 @@ class Fact(Enum):
         "and where its input is."
     )
     COMPOSITION = (
-        "Let one block of layers follow another, with free weights between them. If they have "
-        "at most $p$ and $q$ pieces, the whole has at most $pq$. If they can change sign $p$ "
-        "and $q$ times, or make so many laps, the whole can $pq$ times."
+        "Let one block of layers follow another, with free weights between them. Where all that "
+        "the first passes on is affine, the second is a network of one input. Some free mix of "
+        "what is passed on has all its kinks. So if the blocks have at most $p$ and $q$ pieces, "
+        "the whole has at most $pq$. If they can change sign $p$ and $q$ times, or make so many "
+        "laps, the whole can $pq$ times."
     )
     GENERICITY = (
         "A kink, and a change of sign, survive every small change of the free parameters. So "
