@@ -58,7 +58,7 @@ def about(atom: Expr) -> Iterator[Hint]:
     """What defines the atom."""
     zero = e.number(0, atom.sort)
     if atom.sort == NAT:
-        yield _by_tactic("omega", atom >= 0)
+        yield Hint(atom >= 0, f"Nat.zero_le {atom}")
     match atom.op, atom.args:
         case "/" | "%", (a, b):
             name, rest = atom.sort.lower(), a % b
