@@ -15,7 +15,7 @@ from theorems.language.terms import TRUE
 from theorems.language.values import value
 from theorems.maxima.problem import Composed, Json, Problem, layers_of
 from theorems.provers.counting import upper
-from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, found_block
+from theorems.provers.counting.blocks import LARGEST_BLOCK, Block, best_block
 from theorems.provers.counting.ranges import Range, graph_bound
 from theorems.provers.counting.teeth import WRITTEN, Periodic, written_patterns
 from theorems.provers.stacking import Neuron, layer, nested
@@ -51,7 +51,7 @@ def _with_teeth(pattern: Periodic, architecture: Architecture) -> Network:
 
 @cache
 def _block(architecture: Architecture) -> Block | None:
-    """The block that crosses zero most often: by a written pattern, or by a short search."""
+    """The block that crosses zero most often: by a pattern, a record or a short search."""
     blocks, (width, *more) = [], architecture.widths
     is_written = (architecture.kind, architecture.chains[0]) in WRITTEN
     if is_written and not more and architecture.activation == RELU:
@@ -61,9 +61,9 @@ def _block(architecture: Architecture) -> Block | None:
     best = max((block.crossings for block in blocks), default=0)
     bound = graph_bound(architecture)
     if more and min(architecture.widths) > 1 and sum(architecture.widths) <= LARGEST_PAIR:
-        blocks.append(found_block(architecture, bound, PAIR_SECONDS))
-    elif not more and width <= LARGEST_BLOCK and best < bound:
-        blocks.append(found_block(architecture))
+        blocks.append(best_block(architecture, bound, PAIR_SECONDS))
+    elif not more and width <= LARGEST_BLOCK and best < bound and (width > 2 or not blocks):
+        blocks.append(best_block(architecture))
     return max(blocks, key=lambda block: block.crossings, default=None)
 
 
