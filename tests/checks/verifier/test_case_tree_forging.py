@@ -151,7 +151,7 @@ def lesser_rate(per_crossing):
         (counting.Counting, "end_credit", lambda _: lambda _self, _trimmed: 2),
         (counting.Counting, "fewest_switches", lambda old: lambda *given: old(*given) + 1),
         (walks.Walks, "_turns", lambda old: lambda *given: [w - {-1} for w in old(*given)]),
-        (orders.Deduction, "_bends_of_sum", lambda _: lambda self, *_given: self.points),
+        (orders.Deduction, "_bends_of_sum", lambda _: lambda self, *_given: self.grid.points),
     ],
 )
 def test_the_forgery_finds_a_rule_that_says_too_much(monkeypatch, owner, name, broken):

@@ -1,7 +1,7 @@
 """Each shortcut of a case tree is withheld from a graph that breaks its side condition."""
 
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, permutations
 from random import Random
 
 import pytest
@@ -182,11 +182,11 @@ def orders_hold(net):
                 points.add(-intercept / slope)
     rows = [heights(net, x) for x in sorted(points)]
     ((_, deduction),) = Case(graph, graph.relus[-1], cells(), [{}]).worlds
-    return all(
-        rows[p][node] >= rows[q][node]
-        for node, order in enumerate(deduction.after)
-        for p, lower in order.below.items()
-        for q in lower
+    pairs = list(permutations(range(len(rows)), 2))
+    return not any(
+        deduction.after(node)
+        & deduction.grid.each((p, q) for p, q in pairs if rows[p][node] < rows[q][node])
+        for node in range(graph.relus[-1] + 1)
     )
 
 

@@ -12,14 +12,9 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from checks.verifier.errors import require
+from checks.verifier.rules.pieces.case_tree.comparisons import Grid, Order, Points
 from checks.verifier.rules.pieces.case_tree.graph import INPUT, Cell, Graph, Signs
-from checks.verifier.rules.pieces.case_tree.orders import (
-    Deduction,
-    Order,
-    Points,
-    States,
-    below_in_sum,
-)
+from checks.verifier.rules.pieces.case_tree.orders import Deduction, States, of_sum
 
 PARTS = {"-": (False,), "+": (True,), "u": (False, True), "d": (True, False)}  # whether it is on
 MAX_NEW_WEIGHTS = 12
@@ -80,16 +75,16 @@ class Case:
         return list(zip([None, *self.cells], self.cells, strict=False))
 
     @cached_property
-    def points(self) -> Points:
+    def grid(self) -> Grid:
         every = set(range(len(self.cells) + 1))
-        return every if self.chosen is None else every.intersection(self.chosen)
+        return Grid(every if self.chosen is None else every.intersection(self.chosen))
 
     @cached_property
     def worlds(self) -> list[tuple[Signs, Deduction]]:
         """The choices of signs that the order rules do not refute. With none, the case is empty."""
-        graph, points = self.graph, self.points
-        states = [States(graph, node, self.cells, points) for node in range(self.last + 1)]
-        worlds = [(signs, Deduction(graph, states, points, signs)) for signs in self.choices]
+        graph, grid = self.graph, self.grid
+        states = [States(graph, node, self.cells, grid) for node in range(self.last + 1)]
+        worlds = [(signs, Deduction(graph, states, grid, signs)) for signs in self.choices]
         return [(signs, deduction) for signs, deduction in worlds if deduction.is_consistent()]
 
     def _next_orders(self) -> Iterator[tuple[Signs, Order]]:
@@ -99,14 +94,13 @@ class Case:
         for old, deduction in self.worlds:
             new = sorted(w for w in weights - old.keys() if isinstance(w, str))
             require(len(new) <= MAX_NEW_WEIGHTS, "a ReLU has too many weights for a case split")
-            orders = dict(enumerate(deduction.after))
+            orders = {node: deduction.after(node) for node in range(self.last + 1)}
             for choice in product((1, -1), repeat=len(new)):
                 signs = dict([*old.items(), *zip(new, choice, strict=True)])
                 for node in nodes:
                     sources = self.graph.weight_signs(node, signs).items()
                     terms = [orders[source].times(sign) for source, sign in sources]
-                    above = below_in_sum((term.times(-1) for term in terms), self.points)
-                    orders[node] = Order(below_in_sum(terms, self.points), above)
+                    orders[node] = of_sum(terms, self.grid.all)
                 yield signs, orders[self.relu]
 
     def split(
@@ -134,10 +128,10 @@ class Case:
                     continue
                 # With its own bias it is positive or negative at each old point, and never zero.
                 left = orders
-                if strict and point in self.points and ends_on:
-                    left = [each for each in orders if off.isdisjoint(each[1].above[point])]
-                elif strict and point in self.points:
-                    left = [each for each in orders if on.isdisjoint(each[1].below[point])]
+                if strict:
+                    wrong = [(p, point) for p in off] if ends_on else [(point, p) for p in on]
+                    ruled_out = self.grid.each(wrong)
+                    left = [(signs, order) for signs, order in orders if not order & ruled_out]
                 states = (on | {point}, off) if ends_on else (on, off | {point})
                 yield from extend(pattern + letter, score + gain, *states, left)
 
