@@ -1,4 +1,5 @@
 import json
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -22,6 +23,14 @@ def _own_cache_of_suffixes(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DEPTHSEP_SUFFIXES", str(tmp_path_factory.mktemp("suffixes")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_limit_on_digits():
+    """Some commands lift Python's limit for their process, which here is shared."""
+    limit = sys.get_int_max_str_digits()
+    yield
+    sys.set_int_max_str_digits(limit)
 
 
 class Run(NamedTuple):

@@ -55,9 +55,9 @@ def test_a_bound_is_about_the_graph_that_its_ids_describe():
     attains = {"kind": "attains", "architecture": fed_by(True), "pieces": 4}
     check(computes, rule="same-function", network=network)
     check(attains, rule="witness", network=network)
-    with pytest.raises(Invalid, match="another architecture"):
+    with pytest.raises(Invalid, match="not the other architecture"):
         check(denial(computes), rule="too-many-pieces", bound=forms(fed_by(1), 3))
-    with pytest.raises(Invalid, match="another architecture"):
+    with pytest.raises(Invalid, match="not the other architecture"):
         check(denial(attains), rule="counterexample", lemma=forms(fed_by(1), 3))
 
 
