@@ -39,6 +39,12 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_the_tables_of_rules_and_facts_are_current():
+    script = runpy.run_path(str(ROOT / "docs" / "make_trust.py"))
+    page = script["PAGE"].read_text()
+    assert script["with_tables"](page) == page
+
+
 def test_the_readme_s_python_runs():
     source = block("README.md", "python")
     assert "assert" in source

@@ -1,5 +1,6 @@
 """The square and the product: what deep networks reach, and shallow ones do not."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,31 +9,29 @@ from theorems.claims.approximation import CannotApproximate
 from theorems.claims.holds import Holds
 from theorems.exhibits import Diagram, Exhibit, Plot, Table
 from theorems.language.analysis import Budget
+from theorems.language.reading import condition
+from theorems.language.terms import TRUE, Condition, Term, all_of, letters_named
+from theorems.provers.approximation.teeth import TEETH, nearest_even, zigzag
 from theorems.sources.lecture.networks import PRODUCT, SQUARE
 from theorems.sources.lecture.pieces import ANY_BUDGET, COUNTING, L, N
-from theorems.sources.lecture.wedges import (
-    DOUBLING,
-    TEETH,
-    UNIT,
-    nearest_even,
-    on_unit,
-    wedge,
-    zigzag,
-)
+from theorems.sources.lecture.wedges import DOUBLING, UNIT, on_unit, wedge
+
+h, i, j, p, t, x, y, p_next, t_next = letters_named("h i j p t x y p_next t_next")
 
 
 def _square_pictures() -> tuple[Exhibit, ...]:
-    functions = {f"i = {i}": on_unit(SQUARE, i) for i in (1, 2, 3)}
+    functions = {f"i = {n}": on_unit(SQUARE, n) for n in (1, 2, 3)}
     plot = Plot("The first interpolants", functions, overlaid=True)
     return plot, Diagram("The network for i = 2", SQUARE.network(2))
 
 
 def _square_errors() -> tuple[Exhibit, ...]:
     rows = []
-    for i in range(1, 7):
-        h = on_unit(SQUARE, i)
-        middles = [(a + b) / 2 for a, b in pairwise([0, *h.breakpoints, 1])]
-        rows.append([str(i), str(4 * i), str(h.pieces), str(max(h(x) - x * x for x in middles))])
+    for n in range(1, 7):
+        line = on_unit(SQUARE, n)
+        middles = [(a + b) / 2 for a, b in pairwise([0, *line.breakpoints, 1])]
+        error = max(line(middle) - middle**2 for middle in middles)
+        rows.append([str(n), str(4 * n), str(line.pieces), str(error)])
     return (Table("The exact errors", ["$i$", "neurons", "pieces", "greatest error"], rows),)
 
 
@@ -75,20 +74,22 @@ RELU_INTEGRAL_FROM_ZERO = replace(
     origin="source",
 )
 
-_GAP = "h == x**2 + t*(1 - t) / 4**i"
-_SQUARE_STEP = {"t": wedge("t"), "h": f"h - {wedge('t')} / 4**(i + 1)"}
-_NEXT_GAP = [
+_GAP = UNIT.at({"x": t}) & condition("h == x**2 + t*(1 - t) / 4**i")
+_SQUARE_STEP = {"t": wedge(t), "h": h - wedge(t) / 4 ** (i + 1)}
+_NEXT_GAP: list[str | Condition] = [
     "h_next == x**2 + t_next*(1 - t_next) / 4**(i + 1)",
-    *("0 <= t <= 1", _GAP, f"t_next == {wedge('t')}", "h_next == h - t_next / 4**(i + 1)"),
+    *_GAP.conjuncts(),
+    t_next.equals(wedge(t)),
+    "h_next == h - t_next / 4**(i + 1)",
 ]
-_IN_CELL = "j <= 2**i * x <= j + 1"
-_ENDS = f"not {_IN_CELL} or {nearest_even('2**i * x', 'j', 'j + 1', 'j + 2')}"
+_IN_CELL = condition("j <= 2**i * x <= j + 1")
+_ENDS = _IN_CELL.implies(nearest_even(2**i * x, j, j + 1, j + 2))
 _POWERS = "4**i == (2**i)**2"
 
 MISPRINTED_SUM = Holds(
     "lecture.square-interpolant.printed",
-    f"x - i * {zigzag('2**i * x')} / 4**i == x**2",
-    where=f"i >= 1 and {UNIT} and (2**i * x) % 1 == 0",
+    (x - i * zigzag(2**i * x) / 4**i).equals(x**2),
+    where=(i >= 1) & UNIT & condition("(2**i * x) % 1 == 0"),
     reals="x",
     text=r"$x - \sum_{j=1}^i \Delta^i(x)/4^i = x^2$ at the multiples of $2^{-i}$.",
 )
@@ -97,15 +98,15 @@ INTERPOLANT = Recurrence(
     "lecture.square-interpolant",
     SQUARE,
     _SQUARE_STEP,
-    f"not {_IN_CELL} or h == (j/2**i)**2 + (2*j + 1)/2**i * (x - j/2**i)",
+    _IN_CELL.implies(condition("h == (j/2**i)**2 + (2*j + 1)/2**i * (x - j/2**i)")),
     where=UNIT,
     width=4,
-    invariant=f"0 <= t <= 1 and {_GAP} and {TEETH}",
+    invariant=_GAP & TEETH,
     induction=[_NEXT_GAP, *DOUBLING],
     steps=[
-        [_ENDS, "True"],
-        [f"not {_IN_CELL} or t == 2**i * x - j or t == j + 1 - 2**i * x", TEETH, _ENDS],
-        [_POWERS, "True"],
+        [_ENDS, TRUE],
+        [_IN_CELL.implies(condition("t == 2**i * x - j or t == j + 1 - 2**i * x")), TEETH, _ENDS],
+        [_POWERS, TRUE],
     ],
     printed=MISPRINTED_SUM,
     text=r"On $[0, 1]$, $h_i(x) = x - \sum_{j=1}^i \Delta^j(x)/4^j$ joins the values of $x^2$ at "
@@ -137,9 +138,9 @@ SQUARE_ERROR = replace(
     INTERPOLANT,
     id="lecture.square-error",
     holds="abs(h - x**2) <= 4**(-i - 1)",
-    invariant=f"0 <= t <= 1 and {_GAP}",
+    invariant=_GAP,
     induction=[_NEXT_GAP],
-    steps=[["4**(-i - 1) == 1 / 4**(i + 1)", "True"]],
+    steps=[["4**(-i - 1) == 1 / 4**(i + 1)", TRUE]],
     printed=None,
     text=r"$|h_i(x) - x^2| \le 4^{-i-1}$ on $[0, 1]$.",
     note="",
@@ -158,7 +159,7 @@ SQUARE_ERROR_REACHED = replace(
     induction=INTERPOLANT.induction,
     holds="2**i * x != j + 1/2 or h - x**2 == 4**(-i - 1)",
     steps=[
-        [_ENDS, "True"],
+        [_ENDS, TRUE],
         ["2**i * x != j + 1/2 or t == 1/2", TEETH, _ENDS],
         *SQUARE_ERROR.steps,
     ],
@@ -170,31 +171,32 @@ SQUARE_ERROR_REACHED = replace(
 )
 
 
-def _mixed(term: str) -> str:
-    """The mix of the three squares, of a term with {0} for each of their wedges."""
-    return "(2*{} - {}/2 - {}/2)".format(*(f"({term.format(letter)})" for letter in "rst"))
+def _mixed(three: Iterable[Term]) -> Term:
+    """The mix that makes a product of the squares of (x + y)/2, x and y."""
+    first, second, third = three
+    return 2 * first - second / 2 - third / 2
 
 
-_PRODUCT_GAP = f"p == x*y + {_mixed('{0}*(1 - {0})')} / 4**i"
-_PRODUCT_STEP = f"p_next == p - {_mixed('{0}_next')} / 4**(i + 1)"
-_FOLDS = [f"{t}_next*(1 - {t}_next) == 4*{t}*(1 - {t}) - {t}_next" for t in "rst"]
+_NOW, _NEXT = letters_named("r s t"), letters_named("r_next s_next t_next")
+_PRODUCT_GAP = p.equals(x * y + _mixed(u * (1 - u) for u in _NOW) / 4**i)
+_FOLDS = [(v * (1 - v)).equals(4 * u * (1 - u) - v) for u, v in zip(_NOW, _NEXT, strict=True)]
 
 PRODUCT_ERROR = Recurrence(
     "lecture.product.network",
     PRODUCT,
-    {t: wedge(t) for t in "rst"} | {"p": f"p - {_mixed(wedge('{0}'))} / 4**(i + 1)"},
+    {u.name: wedge(u) for u in _NOW} | {"p": p - _mixed(map(wedge, _NOW)) / 4 ** (i + 1)},
     "-1 / 4**(i + 1) <= p - x*y <= 2 / 4**(i + 1)",
-    where=f"{UNIT} and 0 <= y <= 1",
+    where=UNIT & UNIT.at({"x": y}),
     width=10,
-    invariant=f"0 <= r <= 1 and 0 <= s <= 1 and 0 <= t <= 1 and {_PRODUCT_GAP}",
+    invariant=all_of(UNIT.at({"x": u}) for u in _NOW) & _PRODUCT_GAP,
     induction=[
         *(
-            [fold, f"0 <= {t} <= 1", f"{t}_next == {wedge(t)}"]
-            for fold, t in zip(_FOLDS, "rst", strict=True)
+            [fold, UNIT.at({"x": u}), v.equals(wedge(u))]
+            for fold, u, v in zip(_FOLDS, _NOW, _NEXT, strict=True)
         ),
         [
-            f"p_next == x*y + {_mixed('{0}_next*(1 - {0}_next)')} / 4**(i + 1)",
-            *(*_FOLDS, _PRODUCT_GAP, _PRODUCT_STEP),
+            p_next.equals(x * y + _mixed(v * (1 - v) for v in _NEXT) / 4 ** (i + 1)),
+            *(*_FOLDS, _PRODUCT_GAP, p_next.equals(p - _mixed(_NEXT) / 4 ** (i + 1))),
         ],
     ],
     text=r"On $[0, 1]^2$, $i$ layers of 10 neurons compute $2h_i(\frac{x + y}{2}) - h_i(x)/2 - "

@@ -11,34 +11,23 @@ from theorems.claims.counts import AtMost
 from theorems.claims.holds import Holds
 from theorems.exhibits import Diagram, Exhibit, Plot
 from theorems.language.analysis import Budget
+from theorems.language.reading import condition, formula
+from theorems.language.terms import TRUE, Term, choice, letters_named, relu
+from theorems.provers.approximation.teeth import TEETH, doubling, nearest_even, zigzag
 from theorems.provers.repeated_layer import Loop
 from theorems.sources.lecture.networks import WEDGE
 from theorems.sources.lecture.pieces import COUNTING, L
 
-UNIT = "0 <= x <= 1"
+i, t, x = letters_named("i t x")
+UNIT = condition("0 <= x <= 1")
 
 
-def wedge(t: str) -> str:
-    """The formula of the wedge at t."""
-    return f"(2*relu({t}) - 4*relu({t} - 1/2) + 2*relu({t} - 1))"
+def wedge(u: Term) -> Term:
+    return 2 * relu(u) - 4 * relu(u - Fraction(1, 2)) + 2 * relu(u - 1)
 
 
-def zigzag(u: str) -> str:
-    """The distance from u to the nearest even number."""
-    return f"abs(({u} + 1) % 2 - 1)"
-
-
-def nearest_even(u: str, *candidates: str) -> str:
-    """That the even number nearest to u is one of these. The solver needs such cases named."""
-    return f"({' or '.join(f'2 * (({u} + 1) // 2) == {each}' for each in candidates)})"
-
-
-TEETH, _MORE_TEETH = f"t == {zigzag('2**i * x')}", f"t_next == {zigzag('2**(i + 1) * x')}"
-_HALVES = nearest_even("2**(i + 1) * x", *(f"4*((2**i * x + 1) // 2) + {n}" for n in (-2, 0, 2)))
-DOUBLING = [
-    [_HALVES, "True"],
-    [f"not {TEETH} or {_MORE_TEETH}", _HALVES, f"t_next == {wedge('t')}"],
-]
+DOUBLING = doubling(wedge(t))
+_ITERATE = choice(zigzag(2**i * x), UNIT, 0)
 
 
 def on_unit(loop: Loop, layers: int) -> PiecewiseLinear:
@@ -47,7 +36,7 @@ def on_unit(loop: Loop, layers: int) -> PiecewiseLinear:
 
 
 def _wedge_pictures() -> tuple[Exhibit, ...]:
-    functions = {f"i = {i}": on_unit(WEDGE, i) for i in (1, 2, 3)}
+    functions = {f"i = {n}": on_unit(WEDGE, n) for n in (1, 2, 3)}
     return Plot("The wedge, composed i times", functions), Diagram("Two wedges", WEDGE.network(2))
 
 
@@ -59,7 +48,7 @@ def _tooth_picture() -> tuple[Exhibit, ...]:
 
 WEDGE_FORMULA = Holds(
     "lecture.wedge.formula",
-    f"{wedge('x')} == (2*x if 0 <= x <= 1/2 else 2 - 2*x if 1/2 <= x <= 1 else 0)",
+    wedge(x).equals(formula("2*x if 0 <= x <= 1/2 else 2 - 2*x if 1/2 <= x <= 1 else 0")),
     reals="x",
     text=r"$\Delta(x)$ is $2x$ on $[0, 1/2]$, $2 - 2x$ on $[1/2, 1]$, and 0 elsewhere.",
     title="The wedges (the formula)",
@@ -68,13 +57,13 @@ WEDGE_FORMULA = Holds(
 WEDGES = Recurrence(
     "lecture.wedge",
     WEDGE,
-    {"t": wedge("t")},
-    f"i == 0 or t == ({zigzag('2**i * x')} if {UNIT} else 0)",
+    {"t": wedge(t)},
+    i.equals(0) | t.equals(_ITERATE),
     width=3,
-    invariant=f"t == (x if i == 0 else {zigzag('2**i * x')} if {UNIT} else 0)",
+    invariant=t.equals(choice(x, i.equals(0), _ITERATE)),
     induction=[
-        [f"i > 0 or not {UNIT} or {nearest_even('2**i * x', '0', '2')}", "True"],
-        [f"not {UNIT} or {TEETH}"],
+        [(i > 0) | ~UNIT | nearest_even(2**i * x, 0, 2), TRUE],
+        [UNIT.implies(TEETH)],
         *DOUBLING,
     ],
     printed=WEDGE_FORMULA,
@@ -100,18 +89,18 @@ WEDGES_IN_ONE_LAYER = AtMost(
     title="The wedges (in one layer)",
 )
 
-_TOOTH = "1 - abs(2*(x - a)/(b - a) - 1)"
-_RISING, _FALLING = "2*(x - a)/(b - a) - (c*x + d)", "2*(b - x)/(b - a) - (c*x + d)"
+_LINE = formula("c*x + d")
+_RISING, _FALLING = formula("2*(x - a)/(b - a)") - _LINE, formula("2*(b - x)/(b - a)") - _LINE
 
 TOOTH = Integral(
     "lecture.theorem-5.1.tooth",
-    f"abs({_TOOTH} - (c*x + d))",
+    "abs(1 - abs(2*(x - a)/(b - a) - 1) - (c*x + d))",
     ("x", "a", "b"),
     "I >= (b - a)/4",
     where="a < b",
     reals="abcd",
     cuts=["(3*a + b)/4", "(a + b)/2", "(a + 3*b)/4"],
-    stretches=[f"-({_RISING})", _RISING, _FALLING, f"-({_FALLING})"],
+    stretches=[-_RISING, _RISING, _FALLING, -_FALLING],
     below=True,
     text="Every line is at least $(b - a)/4$ away, in $L_1$, from a tooth of height 1 on $[a, b]$.",
     note="This takes the place of the lecture's pictures, which our copy lacks.",
@@ -144,7 +133,7 @@ _SEPARATION = (
 SEPARATION = CannotApproximate(
     "lecture.theorem-5.1",
     Budget(L, 2**L),
-    target=wedge("x"),
+    target=wedge(x),
     iterate="L**2 + 2",
     norm="l1",
     error="1/32",
