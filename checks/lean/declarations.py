@@ -12,7 +12,7 @@ from checks.lean.expressions import Expr
 WIDTH = 100
 _CLASSES = {"root": "Roots", "floor": "Floors"}  # a function, and the class that offers it
 _INLINE_TACTIC = re.compile(r"\bby (decide|simp)[^()]*")  # a line break would end it
-_WORD = re.compile(r"[\w']+")
+WORD = re.compile(r"[\w']+")
 
 
 class Declaration(NamedTuple):
@@ -44,7 +44,7 @@ class Book:
 
     def theorem(self, name: str, says: Expr, proof: str) -> Declaration:
         """A proof is a term, or ``by`` and then one tactic a line."""
-        words = dict.fromkeys(_WORD.findall(f"{says.text} {proof}"))
+        words = dict.fromkeys(WORD.findall(f"{says.text} {proof}"))
         uses = tuple(each for each in words if each in self.declarations)
         classes = frozenset(_CLASSES[each] for each in words if each in _CLASSES)
         classes = classes.union(*(self.declarations[each].classes for each in uses))

@@ -82,7 +82,7 @@ class Expr:
             return self.above(_ATOM)
         return f"({self.text} : {self.sort})"
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The expression, for a place where its type is known."""
         return self._printed[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,7 @@ from checks.lean import expressions as e
 from checks.lean.arithmetic.hints import Hint
 from checks.lean.arithmetic.search import search
 from checks.lean.arithmetic.values import is_refuted, value
-from checks.lean.declarations import Book
+from checks.lean.declarations import WORD, Book
 from checks.lean.expressions import FIELD, INDEX, NAT, Expr, Unsupported
 from checks.lean.formulas import Letters
 from checks.lean.statements import Stated, binders, changes, stated
@@ -167,9 +167,17 @@ class Scope:
             return "(by decide +kernel)"
         if goal.op == "∧":
             return f"(And.intro {' '.join(self._show(each) for each in goal.args)})"
-        for fact in self.facts if any(part.op == "^" for part in parts) else ():
-            if fact.says.op == "∨":  # what is known of an exponent must not be under a choice
-                return self._by_cases(fact, goal)
+        try:
+            return self._searched(goal, facts)
+        except Unsupported:
+            exponents = e.variables(*(part.args[1] for part in parts if part.op == "^"))
+            for fact in self.facts:  # what is known of an exponent must not be under a choice
+                if fact.says.op == "∨" and {*exponents} & {*e.variables(fact.says)}:
+                    return self._by_cases(fact, goal)
+            raise
+
+    def _searched(self, goal: Expr, facts: Sequence[Hint]) -> str:
+        """The proof by a lemma of its own, which has only the facts that it needs."""
         everything = [goal, *(fact.says for fact in facts)]
         opaque = [p for each in everything for p in e.inside(each, _OPAQUE) if p.op in _OPAQUE]
         plain = {p: e.variable(f"value{n}", p.sort) for n, p in enumerate(dict.fromkeys(opaque), 1)}
@@ -179,14 +187,14 @@ class Scope:
         found = search(wanted, tuple(known))
         if found is None and not (self.exact and is_refuted(wanted, known)):
             raise Unsupported(f"arithmetic that shows {goal.text}")
-        used, tactics = found or (range(len(known)), ["linear"])
+        used, tactic = found or (range(len(known)), "grind only")
         says = e.implication(*(known[place] for place in used), wanted)
-        hinted = " ".join(tactics).replace("(", " ").replace(")", " ").split()
+        hinted = set(WORD.findall(tactic))
         names = [
             v for v in e.variables(wanted, *known) if v in e.variables(says) or v.name in hinted
         ]
-        intro = " ".join(["intro", *map(str, names), *"_" * len(used)])
-        proof = "\n".join(["by", *[intro] * bool(names or used), *tactics])
+        intro = " ".join(["intro", *map(str, names), *(f"fact{n}" for n in range(len(used)))])
+        proof = "\n".join(["by", *[intro] * bool(names or used), tactic])
         lemma = self.book.lemma("side", e.quantified("∀", binders(names), says), proof)
         original = {variable: part for part, variable in plain.items()}
         arguments = [str(original.get(name, name)) for name in names]
@@ -207,8 +215,8 @@ class Scope:
             p for fact in self.facts for p in e.inside(fact.says, ("prod",)) if p.op == "prod"
         ]
         for index in dict.fromkeys(part.args[1] for part in parts if part.op == "at"):
-            for says, proof in self.layered:
-                yield Hint(e.replaced(says, {INDEX: index}), f"({proof} {index})")
+            for each in self.layered:
+                yield Hint(e.replaced(each.says, {INDEX: index}), f"({each.proof} {index})")
         for whole in dict.fromkeys(part for part in parts if part.op == "prod"):
             count, (factor,) = whole.args[0], whole.args[1].args
             if INDEX not in e.inside(factor):

@@ -1,168 +1,155 @@
-"""A refutation by explicit cases, for problems on which ``grind`` would try far too many.
+"""A refutation by cases, which the checker of ``Refutations.lean`` follows.
 
-Comparisons are split on until a fact is false, or until they contradict each other linearly. Only
-such a contradiction is left to ``grind``.
+Comparisons are split on until a fact is false, or until they contradict each other linearly. A set
+of choices is a number, in which bit 2i says that comparison i fails, and the next that it holds.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import z3
 
 from checks.lean import expressions as e
 from checks.lean.arithmetic.hints import Hint
+from checks.lean.arithmetic.reflection import Node, Reflection
+from checks.lean.arithmetic.sums import Choice, Sums
 from checks.lean.expressions import Expr, Unsupported
 
-MAX_CASES = 5000
-
-Chosen = Mapping[Expr, bool]
-Leaf = tuple[tuple[Expr, bool], ...]
+MAX_CASES = 20_000
+_CHOSEN = re.compile(r"choice(\d+) \(\) Bool\s+true")
 
 
-def _comparisons(of: Expr) -> Iterator[Expr]:
-    if of.op in e.COMPARISONS:
-        yield of
-    else:
-        for part in of.args:
-            yield from _comparisons(part)
+class _Join(NamedTuple):
+    """A proposition without negations: all of its parts, or any. A choice is its bit."""
+
+    needs_all: bool
+    parts: tuple["_Join | int", ...]
 
 
-def _truth(of: Expr, chosen: Chosen) -> bool | None:
-    """Whether the proposition holds, if the chosen comparisons settle that."""
-    if of.op in e.COMPARISONS:
-        return chosen.get(of)
-    if not of.args:
-        return of == e.TRUE
-    parts = [_truth(part, chosen) for part in of.args]
-    if of.op in ("¬", "→") and parts[0] is not None:
-        parts[0] = not parts[0]
-    decisive = of.op != "∧"
-    return decisive if decisive in parts else None if None in parts else not decisive
+def _bits(choices: int) -> Iterator[int]:
+    while choices:
+        yield (choices & -choices).bit_length() - 1
+        choices &= choices - 1
 
 
-@dataclass
-class _Refutation:
-    """Each method that writes a proof adds the comparisons that it rests on to ``used``."""
+def _against(of: _Join | int, chosen: int) -> int | None:
+    """The choices that make the proposition false, if some do."""
+    if isinstance(of, int):
+        return chosen & 1 << (of ^ 1) or None
+    needed = 0
+    for part in of.parts:
+        found = _against(part, chosen)
+        if (found is None) != of.needs_all:
+            return found
+        needed |= found or 0
+    return None if of.needs_all else needed
 
-    facts: Mapping[str, Expr]
-    formulas: Mapping[Expr, z3.BoolRef]
-    solver: z3.Solver
-    numbers: Mapping[Expr, int]
-    leaves: dict[Leaf, str] = field(default_factory=dict)
-    cases: int = 0
 
-    def false(self, chosen: Chosen, used: set[Expr]) -> str:
-        """A proof of False from the facts and the chosen comparisons."""
-        self.cases += 1
-        if self.cases > MAX_CASES:
-            raise Unsupported("arithmetic with so many cases")
-        for name, fact in self.facts.items():
-            if _truth(fact, chosen) is False:
-                return self._against(fact, name, chosen, used)
-        if (leaf := self._contradiction(chosen)) is not None:
-            used.update(each for each, _ in leaf)
-            name = self.leaves.setdefault(leaf, f"leaf{len(self.leaves)}")
-            return f"({' '.join([name, *(f'case{self.numbers[each]}' for each, _ in leaf)])})"
-        split, branches, needed = self._offended(chosen), [], set[Expr]()
-        for side in (True, False):
-            own = set[Expr]()
-            proof = self.false({**chosen, split: side}, own)
-            if split not in own:
-                used.update(own)
-                return proof
-            branches.append(f"(fun case{self.numbers[split]} => {proof})")
-            needed |= own
-        used.update(needed - {split})
-        return f"(by_test test{self.numbers[split]} {' '.join(branches)})"
-
-    def _contradiction(self, chosen: Chosen) -> Leaf | None:
-        for leaf in self.leaves:
-            if all(chosen.get(each) == side for each, side in leaf):
-                return leaf
-        signed = {(c, side): self.formulas[c] == side for c, side in chosen.items()}
-        if self.solver.check(*signed.values()) != z3.unsat:
+def _wanted(of: _Join | int, chosen: int, model: int) -> list[int] | None:
+    """The open choices that could make a proposition true, or None if the model does."""
+    if isinstance(of, int):
+        return None if model >> of & 1 else [] if chosen >> (of ^ 1) & 1 else [of]
+    found = []
+    for part in of.parts:
+        if (own := _wanted(part, chosen, model)) is not None:
+            found.append(own)
+        elif not of.needs_all:
             return None
-        core = {each.get_id() for each in self.solver.unsat_core()}
-        return tuple(literal for literal, formula in signed.items() if formula.get_id() in core)
-
-    def _offended(self, chosen: Chosen) -> Expr:
-        """An open comparison, from the fact with the fewest among those that z3's model offends."""
-        model = self.solver.model()
-        there = {c: z3.is_true(model.eval(f, True)) for c, f in self.formulas.items()}
-
-        def open_in(of: Expr, wanted: bool) -> list[Expr]:
-            if _truth(of, chosen) is not None or _truth(of, there) == wanted:
-                return []
-            if of.op in e.COMPARISONS:
-                return [of]
-            sides = [wanted != (of.op in ("¬", "→")), wanted]
-            parts = [open_in(part, side) for part, side in zip(of.args, sides, strict=False)]
-            needs_all = (of.op == "∧") == wanted
-            return min(filter(None, parts), key=len) if needs_all else [c for p in parts for c in p]
-
-        return min(filter(None, (open_in(fact, True) for fact in self.facts.values())), key=len)[0]
-
-    def _against(self, of: Expr, proof: str, chosen: Chosen, used: set[Expr]) -> str:
-        """False, from the proof of a proposition that the chosen comparisons make false."""
-        match of.op, of.args:
-            case "¬", (inner,):
-                return f"({proof} {self._for(inner, chosen, used)})"
-            case "→", (first, second):
-                return self._against(
-                    second, f"({proof} {self._for(first, chosen, used)})", chosen, used
-                )
-            case "∧", parts:
-                place = [_truth(part, chosen) for part in parts].index(False)
-                return self._against(parts[place], f"{proof}.{place + 1}", chosen, used)
-            case "∨", parts:
-                cases = (f"(fun h => {self._against(part, 'h', chosen, used)})" for part in parts)
-                return f"(Or.elim {proof} {' '.join(cases)})"
-            case _, ():
-                return proof
-        used.add(of)
-        return f"(case{self.numbers[of]} {proof})"
-
-    def _for(self, of: Expr, chosen: Chosen, used: set[Expr]) -> str:
-        """The proof of a proposition that the chosen comparisons make true."""
-        match of.op, of.args:
-            case "→", (_, second) if _truth(second, chosen):
-                return f"(fun _ => {self._for(second, chosen, used)})"
-            case "¬" | "→", (first, *_):
-                return f"(fun h => False.elim {self._against(first, 'h', chosen, used)})"
-            case "∧", parts:
-                return f"(And.intro {' '.join(self._for(part, chosen, used) for part in parts)})"
-            case "∨", parts:
-                place = [_truth(part, chosen) for part in parts].index(True)
-                return f"(Or.in{'lr'[place]} {self._for(parts[place], chosen, used)})"
-            case _, ():
-                return "trivial"
-        used.add(of)
-        return f"case{self.numbers[of]}"
+    return min(found, key=len, default=None) if of.needs_all else [c for f in found for c in f]
 
 
-def by_cases(
-    goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.BoolRef]
-) -> list[str]:
-    """Tactics for the goal. The hints without a proof are the last hypotheses that were taken."""
-    names = {f"fact{place}": hint for place, hint in enumerate(needed)}
-    facts = {"denied": ~goal} | {name: hint.says for name, hint in names.items()}
-    formulas = {each: formula(each) for fact in facts.values() for each in _comparisons(fact)}
-    solver = z3.SimpleSolver(ctx=formula(e.TRUE).ctx)
-    solver.set("core.minimize", True)
-    refutation = _Refutation(facts, formulas, solver, {each: n for n, each in enumerate(formulas)})
-    proof = refutation.false({}, set())
-    words = set(proof.replace("(", " ").replace(")", " ").split())
-    given = " ".join(name for name, hint in names.items() if not hint.proof)
-    tactics = [f"rename_i {given}", f"revert {given}"] if given else []
-    leaves = {name: leaf for leaf, name in refutation.leaves.items() if name in words}
-    tests = {each: e.word(f"test{n}", e.PROP) for each, n in refutation.numbers.items()}
-    for each in tests:  # named, so that Lean reads each just once
-        tactics.append(f"let {tests[each]} : Prop := {each.text}")
-    if leaves:  # side by side, since grind would split on each that it could see
-        literals = ([tests[c] if side else ~tests[c] for c, side in f] for f in leaves.values())
-        says = e.conjunction(*(e.implication(*each, e.FALSE) for each in literals), e.TRUE)
-        tactics.append(f"have leaves : {says.text} := by each_linear")
-        tactics.append(f"obtain ⟨{', '.join(leaves)}, _⟩ := leaves")
-    tactics += [f"intro {given}"] * bool(given)
-    tactics += [f"have {n} : {h.says.text} := {h.proof}" for n, h in names.items() if h.proof]
-    return [*tactics, f"exact Classical.byContradiction fun denied => {proof}"]
+class _Cases:
+    """Fact 0 is the denied goal. A hint that follows by a sum is no fact for Lean."""
+
+    def __init__(
+        self, goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.BoolRef]
+    ) -> None:
+        self.reflection, self.goal = Reflection(), goal
+        self._sums = Sums(self.reflection)
+        self._hints = [Hint(~goal, ""), *needed]
+        self._joins = [self._join(hint.says, True) for hint in self._hints]
+        self._tests = [*self.reflection.tests]
+        self._solver = z3.SimpleSolver()
+        self._solver.set("core.minimize", True)
+        self._switches = [z3.Bool(f"choice{bit}") for bit in range(2 * len(self._tests))]
+        for place, each in enumerate(map(formula, self._tests)):
+            fails, holds = self._switches[2 * place : 2 * place + 2]
+            self._solver.add(holds == each, fails != holds)
+        self._bit_of = {each.get_id(): bit for bit, each in enumerate(self._switches)}
+        self._learnt: dict[int, Node] = {}
+        self._cases = 0
+        self.facts = {self._hints[0]: 0} | {
+            hint: place for place, hint in enumerate(filter(_is_hypothesis, needed), 1)
+        }
+
+    def _join(self, of: Expr, holds: bool) -> _Join | int:
+        if of.op in e.COMPARISONS:
+            return 2 * self.reflection.test(of) + holds
+        if of.op == "¬":
+            return self._join(of.args[0], not holds)
+        sides = (holds != (of.op == "→"), holds)
+        needs_all = (of.op == "∧" or of == e.TRUE) == holds
+        return _Join(needs_all, tuple(map(self._join, of.args, sides)))
+
+    def _choices(self, chosen: int) -> list[Choice]:
+        return [(self._tests[bit // 2], bool(bit % 2)) for bit in _bits(chosen)]
+
+    def _learn(self, needed: int, refutation: Node) -> tuple[int, Node]:
+        self._learnt[needed] = Node("Refutation.within", [needed, refutation])
+        return needed, self._learnt[needed]
+
+    def _fact(self, hint: Hint) -> Node:
+        return Node("Refutation.fact", [self.facts.setdefault(hint, len(self.facts))])
+
+    def _sum(self, needed: int, factor: Expr | None = None) -> tuple[int, Node]:
+        """Whole numbers may contradict each other without a sum. Then a tactic shows it."""
+        choices = self._choices(needed)
+        if (found := self._sums.refutation(choices, factor)) is None:
+            says = e.implication(*(test if holds else ~test for test, holds in choices), e.FALSE)
+            found = self._fact(Hint(says, f"show {says.text} by whole_numbers"))
+        return self._learn(needed, found)
+
+    def refuted(self, chosen: int = 0, model: int | None = None) -> tuple[int, Node]:
+        """The choices that a refutation needs, with the refutation. A model agrees with them."""
+        self._cases += 1
+        if self._cases > MAX_CASES:
+            raise Unsupported("arithmetic with so many cases")
+        for needed, known in self._learnt.items():
+            if needed & chosen == needed:
+                return needed, known
+        for hint, join in zip(self._hints, self._joins, strict=True):
+            if (against := _against(join, chosen)) is not None:
+                if hint.by_sum:
+                    return self._sum(against, hint.factor)
+                return against, self._fact(hint)
+        if model is None or model & chosen != chosen:
+            if self._solver.check([self._switches[bit] for bit in _bits(chosen)]) == z3.unsat:
+                core = self._solver.unsat_core()
+                return self._sum(sum(1 << self._bit_of[each.get_id()] for each in core))
+            model = self._model()
+        offended = filter(None, (_wanted(join, chosen, model) for join in self._joins))
+        bit, *_ = min(offended, key=len)
+        branches, needed = {}, 0
+        for side in (bit ^ 1, bit):
+            own, branches[side % 2] = self.refuted(chosen | 1 << side, model)
+            if not own >> side & 1:
+                return own, branches[side % 2]
+            needed |= own ^ 1 << side
+        return self._learn(needed, Node("Refutation.cases", [bit // 2, branches[1], branches[0]]))
+
+    def _model(self) -> int:
+        """z3's choices, from its text, which is many times quicker than asking for each."""
+        return sum(1 << int(bit) for bit in _CHOSEN.findall(self._solver.model().sexpr()))
+
+
+def _is_hypothesis(hint: Hint) -> bool:
+    return not hint.proof and not hint.by_sum
+
+
+def by_cases(goal: Expr, needed: Sequence[Hint], formula: Callable[[Expr], z3.BoolRef]) -> str:
+    """The tactic for the goal. The hints without a proof are its hypotheses, in this order."""
+    cases = _Cases(goal, needed, formula)
+    _, refutation = cases.refuted()
+    _, *facts = cases.facts
+    return cases.reflection.tactic(facts, goal, refutation)

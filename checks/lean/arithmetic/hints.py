@@ -11,14 +11,15 @@ from checks.lean.expressions import FIELD, INT, NAT, Expr, implication
 
 MAX_REMAINDERS = 12
 ROOT_PRECISION = 10_000
-K = e.word("K")
 
 
 class Hint(NamedTuple):
-    """A true proposition, with its Lean proof."""
+    """A true proposition with its Lean proof, unless it follows ``by_sum`` (see ``sums.py``)."""
 
     says: Expr
-    proof: str
+    proof: str = ""
+    by_sum: bool = False
+    factor: Expr | None = None
 
 
 def by(lemma: str, args: tuple[Expr, ...], *parts: Expr) -> Hint:
@@ -38,20 +39,24 @@ def bridge(a: Expr, b: Expr) -> Hint:
     """Whole numbers compare as they do in the field, and differ by one at least."""
     x, y = e.cast(a), e.cast(b)
     says = (a <= b).implies(x <= y) & (~(a <= b)).implies(y + 1 <= x)
-    return by(f"{a.sort.lower()}_le", (K, a, b), says)
+    return Hint(says, by_sum=True)
+
+
+def _by_product(factor: Expr, *parts: Expr) -> Hint:
+    return Hint(implication(*parts), by_sum=True, factor=factor)
 
 
 def scaled(factor: Expr, a: Expr, b: Expr) -> Hint:
-    return by("scaled", (factor, a, b), a.equals(b), (factor * a).equals(factor * b))
+    return _by_product(factor, a.equals(b), (factor * a).equals(factor * b))
 
 
 def products(a: Expr, b: Expr) -> Iterator[Hint]:
-    yield by("times_le", (a, b), a >= 0, b >= 0, a * b >= 0)
-    yield by("times_lt", (a, b), a > 0, b > 0, a * b > 0)
+    yield _by_product(a, a >= 0, b >= 0, a * b >= 0)
+    yield _by_product(a, a > 0, b > 0, a * b > 0)
 
 
 def square(a: Expr) -> Hint:
-    return by("square", (a,), a * a >= 0)
+    return _by_product(a, a * a >= 0)
 
 
 def about(atom: Expr) -> Iterator[Hint]:

@@ -1,4 +1,4 @@
-"""A problem as ``grind`` sees it, with an unknown for each monomial. z3 says if it closes.
+"""A problem with an unknown for each monomial. z3 says if it closes.
 
 z3 is spoken to in SMT-LIB, which is many times quicker than building its terms one by one.
 """

@@ -39,17 +39,21 @@ def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
     return rest if len(rest) + len(divisor) == len(monomial) else None
 
 
-def _is_ring_operation(of: Expr) -> bool:
+def is_ring_operation(of: Expr) -> bool:
     return of.op in ("+", "*", "neg") or (of.op == "-" and of.sort != NAT)
 
 
+def is_fixed_power(of: Expr) -> bool:
+    return of.op == "^" and of.args[1].op == "number" and of.args[1].sort == NAT
+
+
 def lifted(of: Expr) -> Expr:
-    """The expression in the field, with casts moved inwards as ``grind`` moves them."""
+    """The expression in the field, with casts moved inwards as the tactic ``casts`` moves them."""
     if of.op == "cast":
         return lifted(of.args[0])
     if of.op == "number":
         return e.number(int(of.name))
-    if _is_ring_operation(of) or (of.op, of.sort) == ("/", FIELD):
+    if is_ring_operation(of) or (of.op, of.sort) == ("/", FIELD):
         return Expr(of.op, tuple(map(lifted, of.args)), FIELD)
     return lifted(of.args[0]) ** of.args[1] if of.op == "^" else e.cast(of)
 
@@ -73,7 +77,7 @@ class Ring:
             return combined({}, {(): Fraction(of.name)})
         if (of.op, of.sort) == ("cast", INT):
             return self.polynomial(of.args[0])
-        if _is_ring_operation(of):
+        if is_ring_operation(of):
             parts = [*map(self.polynomial, of.args)]
             if of.op == "*":
                 return times(*parts)
@@ -84,7 +88,7 @@ class Ring:
             if bottom.op == "number" and int(bottom.name):
                 return combined({}, self.polynomial(top), 1 / Fraction(bottom.name))
             return self.polynomial(top * Expr("inverse", (bottom,), FIELD))
-        if of.op == "^" and of.args[1].op == "number" and of.args[1].sort == NAT:
+        if is_fixed_power(of):
             if (power := int(of.args[1].name)) > MAX_TERMS:
                 raise Unsupported("arithmetic on so large a power")
             return reduce(times, [self.polynomial(of.args[0])] * power, {(): Fraction(1)})

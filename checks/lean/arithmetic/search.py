@@ -14,7 +14,6 @@ from checks.lean.arithmetic.linear import Linear
 from checks.lean.arithmetic.polynomials import Monomial, Polynomial, combined, times
 from checks.lean.expressions import NAT, Expr
 
-MAX_FOR_GRIND = 6  # with more facts than these, the cases are written out
 ROUNDS = 8
 PRODUCTS_A_ROUND = 120
 MAX_PRODUCT = 64  # terms
@@ -31,20 +30,18 @@ def _suits_omega(of: Expr) -> bool:
 
 
 @cache
-def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], list[str]] | None:
-    """The places of the known facts that are needed for the goal, and the tactics that show it."""
+def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], str] | None:
+    """The places of the known facts that are needed for the goal, and the tactic that shows it."""
     problem = Linear(goal)
     facts = [Hint(each, "") for each in known]
     if not _closes(problem, facts):
         return None
     needed = problem.needed()
-    used = [place for place, fact in enumerate(facts) if fact in needed]
+    used = [facts.index(hint) for hint in needed if hint in facts]
     parts = (part for each in [goal, *(known[place] for place in used)] for part in e.inside(each))
     if all(map(_suits_omega, parts)) and goal != e.TRUE:
-        return used, ["omega"]
-    if len(needed) > MAX_FOR_GRIND:
-        return used, by_cases(goal, needed, problem.formula)
-    return used, [*(f"have := {hint.proof}" for hint in needed if hint.proof), "linear"]
+        return used, "omega"
+    return used, by_cases(goal, needed, problem.formula)
 
 
 def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:

@@ -13,12 +13,4 @@ theorem inverse_square (a b c d : K) : c * d = 1 → a = c * (b * b) → a⁻¹ 
   rw [← Lean.Grind.Field.inv_mul]
   exact inverse_multiple a (b * b) c d
 
-end Arithmetic
-
-/-! For a refutation whose cases are written out. -/
-
-theorem by_test (test : Prop) (holds : test → False) (fails : ¬test → False) : False := fails holds
-
-macro "each_linear" : tactic => `(tactic| (dsimp +zetaDelta only; and_intros <;> linear))
-
-end Depthsep
+end Depthsep.Arithmetic

@@ -2,31 +2,11 @@ import Depthsep.Numbers
 /-! The facts from which side conditions follow by linear arithmetic. -/
 namespace Depthsep.Arithmetic
 open Lean.Grind
-variable (K : Type) [OrderedField K]
+variable {K : Type} [OrderedField K]
 
-/-- Linear arithmetic by cases, in which each monomial is an unknown of its own. -/
-macro "linear" : tactic => `(tactic| (
-  try simp only [Ring.intCast_add, Ring.intCast_sub, Ring.intCast_mul, Ring.intCast_pow,
-    Ring.intCast_neg, Ring.intCast_natCast] at *
-  all_goals first
-    | grind (splits := 500) -ring -ac -order -mbtc +splitImp only
-    | grind (splits := 500) +splitImp only))
+/-! ## Whole numbers -/
 
-/-! ## Whole numbers, as members of the field -/
-
-theorem int_le (a b : Int) : (a ≤ b → (a : K) ≤ b) ∧ (¬a ≤ b → (b : K) + 1 ≤ a) := by
-  have up (a b : Int) (h : a ≤ b) : (a : K) ≤ b := by
-    have := OrderedRing.nonneg_intCast_of_nonneg (R := K) (b - a) (by omega)
-    rw [Ring.intCast_sub] at this
-    grind only
-  exact ⟨up a b, fun _ => by simpa only [Ring.intCast_add, Ring.intCast_one] using up (b + 1) a (by omega)⟩
-
-theorem nat_le (a b : Nat) : (a ≤ b → (a : K) ≤ b) ∧ (¬a ≤ b → (b : K) + 1 ≤ a) := by
-  simpa only [Ring.intCast_natCast, Int.ofNat_le] using int_le K a b
-
-theorem int_eq (a b : Int) : a = b → (a : K) = b := congrArg _
-theorem nat_eq (a b : Nat) : a = b → (a : K) = b := congrArg _
-theorem nat_nonneg (a : Nat) : (0 : K) ≤ a := cast_nonneg a
+macro "whole_numbers" : tactic => `(tactic| first | omega | grind only)
 
 theorem int_div (a b : Int) : a = b * (a / b) + a % b := (Int.mul_ediv_add_emod a b).symm
 theorem nat_div (a b : Nat) : a = b * (a / b) + a % b := (Nat.div_add_mod a b).symm
@@ -40,8 +20,6 @@ theorem fmod (a b : Int) : 0 ≤ b → a.fmod b = a % b := Int.fmod_eq_emod_of_n
 
 theorem cases {α : Type} (c : Prop) [Decidable c] (a b : α) :
     (c → (if c then a else b) = a) ∧ (¬c → (if c then a else b) = b) := ⟨(if_pos ·), (if_neg ·)⟩
-
-variable {K}
 
 /-! ## Functions that are given by cases -/
 
@@ -57,10 +35,6 @@ theorem abs_cases (a : K) : (a ≤ -a → abs a = -a) ∧ (¬a ≤ -a → abs a 
 
 /-! ## Products -/
 
-theorem scaled (c a b : K) : a = b → c * a = c * b := congrArg _
-
-theorem times_le (a b : K) : 0 ≤ a → 0 ≤ b → 0 ≤ a * b := mul_nonneg
-theorem times_lt (a b : K) : 0 < a → 0 < b → 0 < a * b := mul_pos
 theorem square (a : K) : 0 ≤ a * a := by have := @mul_neg_iff K _ a a; grind only
 
 theorem inverse (a : K) : a ≠ 0 → a * a⁻¹ = 1 := Field.mul_inv_cancel
