@@ -24,6 +24,8 @@ def _widest(*sorts: Sort) -> Sort:
 
 
 def _times(left: Term, right: Term) -> Term:
+    if isinstance(left, Number) and isinstance(right, Number):
+        return Number(left.value * right.value)
     return left if right == ONE else right if left == ONE else left * right
 
 

@@ -9,7 +9,7 @@ from graphs.disk import write_atomically
 from graphs.errors import InputError
 
 LIBRARY = Path(__file__).parent / "library"
-THEOREMS_A_FILE = 50
+THEOREMS_A_FILE = 16  # few, so that all cores stay busy to the end
 _SETTINGS = ("lakefile.toml", "lean-toolchain")
 _OPENING = """open Depthsep
 open scoped Classical

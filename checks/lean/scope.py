@@ -167,14 +167,14 @@ class Scope:
             return "(by decide +kernel)"
         if goal.op == "∧":
             return f"(And.intro {' '.join(self._show(each) for each in goal.args)})"
-        try:
+        exponents = {*e.variables(*(part.args[1] for part in parts if part.op == "^"))}
+        choices = [f for f in self.facts if f.says.op == "∨" and exponents & {*e.variables(f.says)}]
+        if not choices:
             return self._searched(goal, facts)
-        except Unsupported:
-            exponents = e.variables(*(part.args[1] for part in parts if part.op == "^"))
-            for fact in self.facts:  # what is known of an exponent must not be under a choice
-                if fact.says.op == "∨" and {*exponents} & {*e.variables(fact.says)}:
-                    return self._by_cases(fact, goal)
-            raise
+        if len(choices) > 1:  # the cases would multiply
+            with suppress(Unsupported):
+                return self._searched(goal, facts)
+        return self._by_cases(choices[0], goal)  # what is known of an exponent must be plain
 
     def _searched(self, goal: Expr, facts: Sequence[Hint]) -> str:
         """The proof by a lemma of its own, which has only the facts that it needs."""

@@ -1,4 +1,4 @@
-"""Hints that take some algebra to find: completed squares, related inverses, and common factors."""
+"""Hints that take some algebra to find: completed squares, related inverses, and divisibility."""
 
 import math
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ from itertools import permutations
 import sympy
 
 from checks.lean import expressions as e
-from checks.lean.arithmetic.hints import Hint, bridge, by
-from checks.lean.arithmetic.polynomials import Polynomial, Ring
+from checks.lean.arithmetic.hints import MAX_REMAINDERS, Hint, bridge, by
+from checks.lean.arithmetic.integers import whole_product
+from checks.lean.arithmetic.polynomials import Monomial, Polynomial, Ring
 from checks.lean.arithmetic.values import value
-from checks.lean.expressions import INT, Expr
+from checks.lean.expressions import INT, NAT, Expr
 
 SAMPLES = (2, 3, 5)
 
@@ -63,6 +64,30 @@ def related_inverses(ring: Ring) -> Iterator[Hint]:
                 c, d = e.number(ratio), e.number(1 / ratio)
                 given = (c * d).equals(1), a.equals(c * other)
                 yield by(f"inverse_{lemma}", (a, b, c, d), *given, u.equals(d * inverse))
+
+
+def whole_signs(ring: Ring, monomial: Monomial) -> Iterator[Hint]:
+    """A product of natural numbers is not negative, and nor is a square."""
+    atoms = [ring.atoms[atom] for atom in monomial]
+    if len(atoms) > 1 and all(atom.sort == NAT for atom in atoms):
+        yield Hint((whole := reduce(Expr.__mul__, atoms)) >= 0, f"Nat.zero_le {whole}")
+    elif monomial[::2] == monomial[1::2]:
+        half = whole_product(ring, monomial[::2])
+        yield Hint(half * half >= 0, by_sum=True, factor=e.cast(half))
+
+
+def remainders(ring: Ring) -> Iterator[Hint]:
+    """Inside a remainder, a factor may give way to its own remainder."""
+    for atom in ring.atoms:
+        if atom.op == "%" and 0 < (modulus := value(atom.args[1]) or 0) <= MAX_REMAINDERS:
+            m = e.number(modulus, INT)
+            for monomial in ring.polynomial(atom.args[0]):
+                for place in range(1, len(monomial)):
+                    a = whole_product(ring, monomial[place - 1 : place])
+                    b = whole_product(ring, monomial[place:])
+                    for r in (e.number(each, INT) for each in range(int(modulus))):
+                        says = (a * b % m).equals(r * b % m)
+                        yield by("mul_mod", (a, b, m, r), (a % m).equals(r), says)
 
 
 def divided(ring: Ring, gap: Polynomial) -> Iterator[Hint]:

@@ -12,8 +12,9 @@ import z3
 
 from checks.lean import expressions as e
 from checks.lean.arithmetic.hints import Hint
+from checks.lean.arithmetic.integers import Choice, by_omega
 from checks.lean.arithmetic.reflection import Node, Reflection
-from checks.lean.arithmetic.sums import Choice, Sums
+from checks.lean.arithmetic.sums import Sums
 from checks.lean.expressions import Expr, Unsupported
 
 MAX_CASES = 20_000
@@ -103,12 +104,20 @@ class _Cases:
         return Node("Refutation.fact", [self.facts.setdefault(hint, len(self.facts))])
 
     def _sum(self, needed: int, factor: Expr | None = None) -> tuple[int, Node]:
-        """Whole numbers may contradict each other without a sum. Then a tactic shows it."""
         choices = self._choices(needed)
-        if (found := self._sums.refutation(choices, factor)) is None:
-            says = e.implication(*(test if holds else ~test for test, holds in choices), e.FALSE)
-            found = self._fact(Hint(says, f"show {says.text} by whole_numbers"))
-        return self._learn(needed, found)
+        return self._learn(needed, self._sums.refutation(choices, factor) or self._whole(choices))
+
+    def _whole(self, choices: Sequence[Choice]) -> Node:
+        """Where there is no sum: each choice gives its linear form, and a hint denies these."""
+        whole = [choice for choice in choices if choice[0].args[0].sort != e.FIELD]
+        linear, hint = by_omega(whole)
+        found = self._fact(hint)
+        for choice, (test, holds) in zip(whole, linear, strict=True):
+            if (otherwise := self._sums.refutation([choice, (test, not holds)])) is None:
+                raise Unsupported("this arithmetic of whole numbers")
+            branches = (found, otherwise) if holds else (otherwise, found)
+            found = Node("Refutation.cases", [self.reflection.test(test), *branches])
+        return found
 
     def refuted(self, chosen: int = 0, model: int | None = None) -> tuple[int, Node]:
         """The choices that a refutation needs, with the refutation. A model agrees with them."""

@@ -72,6 +72,8 @@ def about(atom: Expr) -> Iterator[Hint]:
             yield by(f"{name}_mod", (a, b), b >= 1, bounds)
             for each in range(min(int(value(b) or 1), MAX_REMAINDERS)):
                 yield bridge(rest, e.number(each, atom.sort))
+            if atom.op == "/":
+                yield from (bridge(b * atom, a), bridge(b * atom + b, a))
         case "Int.fdiv" | "Int.fmod", (a, b):
             same = (a / b) if atom.op == "Int.fdiv" else a % b
             yield by(atom.op.removeprefix("Int."), (a, b), b >= 0, atom.equals(same))

@@ -172,6 +172,7 @@ class Linear:
         for monomial in gap.keys() - {()} - self.unknowns.keys():
             self.unknowns[monomial] = f"m{len(self.unknowns)}"
             self._declare(self.unknowns[monomial], "Real" if a.sort == FIELD else "Int")
+            self._waiting += algebra.whole_signs(self.ring, monomial) if a.sort != FIELD else []
         terms = (f"(* {_numeral(c)} {self.unknowns[m] if m else 1})" for m, c in gap.items())
         text = f"({_SYMBOLS[of.op]} 0 (+ 0 0 {' '.join(terms)}))"
         if positive is not None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import combinations, combinations_with_replacement, islice, permutations
 
 from checks.lean import expressions as e
 from checks.lean.arithmetic import algebra, hints, powers
@@ -49,7 +49,8 @@ def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
     stated = problem.gaps.copy()
     if problem.closes() or (problem.add([]) and problem.closes()):
         return True
-    problem.add(list(hints.binomial_sums(problem.ring.atoms)))
+    problem.add([*hints.binomial_sums(problem.ring.atoms), *algebra.remainders(problem.ring)])
+    problem.add(list(_exact_roundings(problem)))
     problem.multiply_equations()
     for stage in range(3):
         if problem.closes():
@@ -58,11 +59,11 @@ def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
         problem.multiply_equations()
     if problem.closes():
         return True
-    problem.add(list(algebra.related_inverses(problem.ring)))
+    problem.add([*algebra.related_inverses(problem.ring), *_inverted_twice(problem)])
     for polynomial in stated:
         problem.add(list(algebra.completed_squares(problem.ring, polynomial)))
     problem.multiply_equations()
-    wanted = {part for monomial in problem.unknowns for part in _divisors(monomial)}
+    wanted = {part for monomial in [(), *problem.unknowns] for part in _divisors(monomial)}
     for attempt in range(ROUNDS):
         if problem.closes():
             return True
@@ -74,6 +75,22 @@ def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
                 return False
         problem.multiply_equations()
     return problem.closes()
+
+
+def _exact_roundings(problem: Linear) -> Iterator[Hint]:
+    """A rounding that changes nothing is an equation, which can then be used inside products."""
+    ring = problem.ring
+    for place in sorted({atom for m in problem.unknowns if len(m) > 1 for atom in m}):
+        atom = ring.atoms[place]
+        if atom.op == "cast" and (exact := _resolved(problem, atom)) != {(place,): 1}:
+            same = atom.equals(ring.expression(exact))
+            yield Hint(same.implies(same), by_sum=True)
+
+
+def _inverted_twice(problem: Linear) -> Iterator[Hint]:
+    for u, v in permutations([atom for atom in problem.ring.atoms if atom.op == "inverse"], 2):
+        if problem.closes(~(same := u.args[0].equals(v))):
+            yield hints.by("inverse_inverse", (*u.args, *v.args), same, u.equals(v.args[0]))
 
 
 def _relate_powers(problem: Linear, *, split: bool) -> None:
@@ -109,7 +126,7 @@ def _resolved(problem: Linear, of: Expr) -> Polynomial:
                 if problem.closes(~(a % b).equals(rest)):
                     exact = combined(_resolved(problem, a), {(): Fraction(rest)}, -1)
                     return combined({}, exact, 1 / Fraction(b.name))
-        if inner.op == "variable" and inner.sort == NAT:
+        if inner.op == "%" or (inner.op == "variable" and inner.sort == NAT):
             for fixed in range(3):
                 if problem.closes(~inner.equals(fixed)):
                     return combined({}, {(): Fraction(fixed)})
@@ -145,8 +162,10 @@ def _products(
 ) -> Iterator[Hint]:
     """Squares, and products of bounds that hold, of whose monomials enough are wanted."""
     values = {bound: _at(polynomial, model) for bound, polynomial in problem.bounds.items()}
-    by_size = sorted(values, key=lambda bound: len(bound.text))
-    for a, b in combinations_with_replacement(by_size, 2):
+    by_size = sorted((b for b in values if values[b] is not None), key=lambda b: len(b.text))
+    degrees, top = {b: max(map(len, problem.bounds[b])) for b in by_size}, max(map(len, wanted))
+    pairs = combinations_with_replacement(by_size, 2)
+    for a, b in sorted(pairs, key=lambda pair: max(top, degrees[pair[0]] + degrees[pair[1]])):
         x, y, p, q = values[a], values[b], problem.bounds[a], problem.bounds[b]
         if x is None or y is None or (a != b and min(x, y) < 0) or len(p) * len(q) > MAX_PRODUCT:
             continue

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from checks.lean import expressions as e
 from checks.lean.arithmetic import farkas
+from checks.lean.arithmetic.integers import Choice
 from checks.lean.arithmetic.polynomials import Polynomial, combined, times
 from checks.lean.arithmetic.reflection import Node, Reflection
 from checks.lean.expressions import FIELD, Expr
 
 MAX_APART = 4  # unequal whole numbers, in one sum
 
-Choice = tuple[Expr, bool]  # a comparison, and whether it holds
 _ONE: Polynomial = {(): Fraction(1)}
 
 

@@ -6,14 +6,16 @@ variable {K : Type} [OrderedField K]
 
 /-! ## Whole numbers -/
 
-macro "whole_numbers" : tactic => `(tactic| first | omega | grind only)
-
 theorem int_div (a b : Int) : a = b * (a / b) + a % b := (Int.mul_ediv_add_emod a b).symm
 theorem nat_div (a b : Nat) : a = b * (a / b) + a % b := (Nat.div_add_mod a b).symm
 theorem nat_mod (a b : Nat) : 1 ≤ b → a % b + 1 ≤ b := Nat.mod_lt a
 
 theorem int_mod (a b : Int) : 1 ≤ b → 0 ≤ a % b ∧ a % b + 1 ≤ b :=
   fun h => ⟨Int.emod_nonneg a (by omega), Int.emod_lt_of_pos a h⟩
+
+theorem mul_mod (a b m r : Int) : a % m = r → a * b % m = r * b % m := by
+  rintro rfl
+  rw [Int.mul_emod (a % m), Int.emod_emod, ← Int.mul_emod]
 
 theorem fdiv (a b : Int) : 0 ≤ b → a.fdiv b = a / b := Int.fdiv_eq_ediv_of_nonneg a
 theorem fmod (a b : Int) : 0 ≤ b → a.fmod b = a % b := Int.fmod_eq_emod_of_nonneg a
