@@ -21,7 +21,7 @@ from checks.verifier.reading.networks import read_network
 from checks.verifier.reading.statements import read_statement
 from forging import IDENTITY, graph, naive, sawtooth
 from forging.grammar import NUMBERS, Grammar
-from forging.naive import Beyond, Meaningless, Reading
+from forging.naive import MOST_NEURONS, Beyond, Meaningless, Reading
 from graphs import InputError, PiecewiseLinear
 from graphs.architecture import Architecture
 from graphs.functions.equality import differing_input
@@ -107,9 +107,10 @@ def _count(claim, at):
             return output_function(naive.network(claim["network"])).pieces >= amount
         case "universal":
             one = None if is_drawn else at.architecture(claim["architecture"])
-            if one == Architecture("feedforward", (math.floor(max(amount, 1)),)) and amount >= 2:
+            width = int(min(max(amount, 1), 2 * MOST_NEURONS))
+            if one == Architecture("feedforward", (width,)) and amount >= 2:
                 return True  # a hinge for each knot, and one more for the slope
-            if one == Architecture("residual", (math.floor(max(amount - 1, 1)),)):
+            if one == Architecture("residual", (max(width - 1, 1),)):
                 return True
             return False if math.floor(amount) > facts.upper else None
     return False if amount > facts.upper else None
