@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -106,7 +105,8 @@ class Scope:
 
     def _by_induction(self, goal: Expr, reason: Unsupported) -> str:
         """The first values of a letter in an exponent one by one, and a step for the rest."""
-        exponents = (part.args[1] for part in e.inside(goal, _OPAQUE) if part.op == "^")
+        parts = [*e.inside(goal, _OPAQUE)]
+        exponents = (part.args[part.op == "^"] for part in parts if part.op in ("^", "prod"))
         letters = (each for each in e.variables(*exponents) if each.sort == NAT)
         for letter, start in product(letters, INDUCTION_STARTS):
             about = [fact for fact in self.facts if letter in e.inside(fact.says)]
@@ -182,9 +182,7 @@ class Scope:
         opaque = [p for each in everything for p in e.inside(each, _OPAQUE) if p.op in _OPAQUE]
         plain = {p: e.variable(f"value{n}", p.sort) for n, p in enumerate(dict.fromkeys(opaque), 1)}
         wanted, *known = (e.replaced(each, plain) for each in everything)
-        if time.process_time() > self.deadline:
-            raise Unsupported("a quick enough way to this certificate's side conditions")
-        found = search(wanted, tuple(known))
+        found = search(wanted, tuple(known), self.deadline)
         if found is None and not (self.exact and is_refuted(wanted, known)):
             raise Unsupported(f"arithmetic that shows {goal.text}")
         used, tactic = found or (range(len(known)), "grind only")

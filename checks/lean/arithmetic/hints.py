@@ -153,6 +153,12 @@ def _about_power(power: Expr, a: Expr, n: Expr) -> Iterator[Hint]:
     yield by("pow_one", (a, n), a.equals(1), power.equals(1))
     yield by("one_le_pow", (a, n), a >= 1, power >= 1)
     yield by("bernoulli", (a, n), a >= 0, e.number(1) + e.cast(n) * (a - 1) <= power)
+    if n.op == "%":
+        for rest in range(min(int(value(n.args[1]) or 0), MAX_REMAINDERS)):
+            fixed = e.number(rest, NAT)
+            yield by(
+                "pow_eq", (a, a, n, fixed), a.equals(a), n.equals(fixed), power.equals(a**fixed)
+            )
     if a.op == "root" and a.args[0].op != "number":
         degree, base = a.args
         says = (power**degree).equals(base**n)

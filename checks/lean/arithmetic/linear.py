@@ -3,6 +3,7 @@
 z3 is spoken to in SMT-LIB, which is many times quicker than building its terms one by one.
 """
 
+import time
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import NamedTuple
@@ -42,7 +43,8 @@ def _solver() -> z3.Solver:
 class Linear:
     """Holds hints, and adds those that define their atoms and carry whole numbers to the field."""
 
-    def __init__(self, denied: Expr) -> None:
+    def __init__(self, denied: Expr, deadline: float) -> None:
+        self._deadline = deadline  # in processor time
         self.ring = Ring()
         self.unknowns: dict[Monomial, str] = {}
         self.bounds: dict[Expr, Polynomial] = {}  # each may be known not to be negative
@@ -62,6 +64,8 @@ class Linear:
     def state(self, new: Iterable[Hint], *, prune: bool = False) -> None:
         """Add these hints alone. To ``prune`` is to leave out the cases that cannot occur."""
         for hint in new:
+            if time.process_time() > self._deadline:
+                raise e.Unsupported("a quick enough way to this certificate's side conditions")
             if hint not in self._hints and len(self._hints) < MAX_HINTS:
                 text = self._formula(self._possible(hint.says) if prune else hint.says, True)
                 self._hints[hint] = text

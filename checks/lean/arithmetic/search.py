@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from itertools import combinations, combinations_with_replacement, islice, permutations
 
 from checks.lean import expressions as e
@@ -20,6 +20,8 @@ MAX_PRODUCT = 64  # terms
 _LINEAR = {"variable", "number", "word", "cast", "toNat", "min", "max", "neg", *"+-≤<=∧∨→¬"}
 
 Model = Mapping[Monomial, Fraction]
+Found = tuple[list[int], str]
+_SEEN: dict[tuple[Expr, tuple[Expr, ...]], Found | None] = {}
 
 
 def _suits_omega(of: Expr) -> bool:
@@ -29,10 +31,14 @@ def _suits_omega(of: Expr) -> bool:
     return of.op in _LINEAR and of.sort != e.FIELD
 
 
-@cache
-def search(goal: Expr, known: tuple[Expr, ...]) -> tuple[list[int], str] | None:
+def search(goal: Expr, known: tuple[Expr, ...], deadline: float) -> Found | None:
     """The places of the known facts that are needed for the goal, and the tactic that shows it."""
-    problem = Linear(goal)
+    if (goal, known) not in _SEEN:
+        _SEEN[goal, known] = _search(Linear(goal, deadline), goal, known)
+    return _SEEN[goal, known]
+
+
+def _search(problem: Linear, goal: Expr, known: Sequence[Expr]) -> Found | None:
     facts = [Hint(each, "") for each in known]
     if not _closes(problem, facts):
         return None

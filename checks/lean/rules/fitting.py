@@ -54,10 +54,15 @@ def within(inner: Expr, outer: Expr, scope: Scope) -> str:
     """The proof that the outer architecture computes all that the inner does."""
     if inner == outer:
         return "Within.refl"
+    return f"(Shape.within {padding(inner, outer, scope)})"
+
+
+def padding(inner: Expr, outer: Expr, scope: Scope) -> str:
+    """The arguments that show the outer architecture to be the inner, with room to spare."""
     kinds = f"(kind := {inner.args[0]}) (kind' := {outer.args[0]})"
     small, large = shape(inner.args[2]), shape(outer.args[2])
     layerwise, depths = _layerwise(inner, outer, scope), scope.show(small.depth.equals(large.depth))
-    return f"(Shape.within {kinds} (by decide) {small.proof} {large.proof} {depths} {layerwise})"
+    return f"{kinds} (by decide) {small.proof} {large.proof} {depths} {layerwise}"
 
 
 def locally(inner: Expr, outer: Expr, scope: Scope) -> str:

@@ -1,5 +1,6 @@
 """The rule ``forms``: the library's bound for each layer, multiplied along the stack."""
 
+from contextlib import suppress
 from functools import partial
 
 from checks.lean import expressions as e
@@ -7,7 +8,7 @@ from checks.lean.architectures import with_layers
 from checks.lean.expressions import INDEX, NAT, Expr, Unsupported
 from checks.lean.rules import regions
 from checks.lean.rules.fitting import carried
-from checks.lean.rules.live import sharp_bound
+from checks.lean.rules.live import is_single, sharp_bound
 from checks.lean.rules.stack import Stacked, finished, once, repeatedly
 from checks.lean.scope import Scope, Shown
 from checks.verifier.kernel.statements import AtMost, Statement
@@ -23,17 +24,15 @@ def _one_layer(architecture: Expr, layer: Expr) -> Shown:
     sizes = f"(K := K) {kind} {activation} {width} {chain}"
     is_plain = kind.name != ".dense" and chain == e.number(1, NAT)
     if activation.op == ".maxout":
-        (rank,) = activation.args
-        bends = rank - 1 if is_plain else e.number(2, NAT) ** (rank - 1) - 1
-    if is_plain and activation.op == ".maxout":
-        amount, proof = (
-            e.cast(bends) * w + 1,
-            f"forms_maxout (K := K) {kind} {rank} {width} (by decide)",
-        )
-    elif is_plain:
+        bends = activation.args[0] - 1
+    base = e.cast(bends + 1)
+    if is_plain:
         amount, proof = e.cast(bends) * w + 1, f"forms_plain {sizes} {bends} (by decide) rfl"
-    elif (kind.name, activation.name) != (".linked", ".relu"):
-        amount, proof = e.cast(bends + 1) ** width, f"forms_dense {sizes} {bends + 1} rfl"
+    elif kind.name != ".linked" or (activation.name != ".relu" and width == chain):
+        amount, proof = base**width, f"forms_dense {sizes} {bends + 1} rfl"
+    elif activation.name != ".relu":
+        amount = e.cast(width / chain) * (base**chain - 1) + base ** (width % chain)
+        proof = f"forms_groups (K := K) {activation} {width} {chain} {bends + 1} rfl"
     elif width == chain:
         amount, proof = w * (w + 1) / 2 + 1, f"forms_chain (K := K) {width} {chain} (Nat.le_refl _)"
     else:
@@ -44,18 +43,6 @@ def _one_layer(architecture: Expr, layer: Expr) -> Shown:
     return Shown(says, f"({proof})")
 
 
-def _is_as_sharp(rule: Forms, architecture: Expr) -> bool:
-    """Whether the library's bound is as small as the verifier's."""
-    kind, activation, layers = architecture.args
-    if rule.sharp:
-        later = _runs(layers)[1:] if _runs(layers)[0][0] is None else _runs(layers)
-        narrow = any(layer.args[0] == e.number(1, NAT) for _, layer in later)
-        return activation.name == ".relu" and not narrow
-    if kind.name == ".dense":
-        return activation.op != ".maxout"
-    return kind.name != ".linked" or activation.name == ".relu"
-
-
 def _runs(layers: Expr) -> list[tuple[Expr | None, Expr]]:
     """Each layer, with the number of times that it stands unless that is once."""
     if layers.op == "++":
@@ -63,6 +50,23 @@ def _runs(layers: Expr) -> list[tuple[Expr | None, Expr]]:
     if layers.op == "layers":
         return [(layers.args[0], layers.args[1].args[0])]
     return [(None, layer) for layer in layers.args]
+
+
+def _sharply(rule: Forms, goal: Expr, scope: Scope) -> str:
+    """What single ReLUs clip is counted only if need be, since that asks for floors."""
+    family, runs = goal.args[0], _runs(goal.args[0].args[2])
+
+    def proof(scope: Scope, *, clip: bool) -> str:
+        one_layer = partial(_one_layer, family)
+        start, bound, scope = sharp_bound(rule, family, runs, one_layer, scope, clip=clip)
+        return start + carried(bound, goal, scope, steps=rule.steps)
+
+    if family.args[1].name != ".relu":  # the verifier's count may be smaller than the library's
+        return proof(scope.inexact(), clip=False)
+    if any(is_single(family, layer) for _, layer in runs):
+        with suppress(Unsupported):
+            return proof(scope.inexact(), clip=False)
+    return proof(scope, clip=True)
 
 
 def export(rule: Forms, statement: Statement, goal: Expr, scope: Scope) -> str:
@@ -79,10 +83,8 @@ def export(rule: Forms, statement: Statement, goal: Expr, scope: Scope) -> str:
     if goal.op != "AtMost":
         raise Unsupported(f"the rule forms for {goal.op}")
     family, runs = goal.args[0], _runs(goal.args[0].args[2])
-    scope = scope if _is_as_sharp(rule, family) else scope.inexact()
     if rule.sharp:
-        start, bound, scope = sharp_bound(rule, family, runs, partial(_one_layer, family), scope)
-        return start + carried(bound, goal, scope, steps=rule.steps)
+        return _sharply(rule, goal, scope)
     parts: list[Stacked] = []
     for count, layer in runs:
         bound = _one_layer(family, layer)

@@ -22,6 +22,12 @@ class Cut(NamedTuple):
     pieces: Expr
     live: Expr
     proof: str
+    clips: bool = False
+
+    def after(self, before: str) -> str:
+        """The proof of ``Sharp`` with this layer, from that without."""
+        name = "one_relu (by decide)" if self.clips else "layer"
+        return f"(Sharp.{name} {before} {self.proof})"
 
 
 class State(NamedTuple):
@@ -33,20 +39,33 @@ class State(NamedTuple):
     proof: str
 
     def counts_after(self, cut: Cut) -> tuple[Expr, Expr]:
-        return self.pieces + (cut.pieces - 1) * self.live, self.live * cut.live
+        pieces = self.pieces + (cut.pieces - 1) * self.live
+        if cut.clips:
+            most = e.cast(e.applied("floor", self.pieces * 3 / 2, sort=e.INT)) + 1
+            pieces = e.applied("minimum", pieces, most, sort=FIELD)
+        return pieces, self.live * cut.live
 
 
-def _cut(bound: Shown) -> Cut:
+def is_single(architecture: Expr, layer: Expr) -> bool:
+    """Whether all that the layer hands on is one neuron."""
+    return architecture.args[0].name not in _SKIPS and layer.args[0] == e.number(1, NAT)
+
+
+def _cut(bound: Shown, clip: bool) -> Cut:
     kind, activation, layers = bound.architecture.args
+    single = is_single(bound.architecture, layers.args[0])
+    if single and activation.name == ".hardtanh":
+        proof = f"(live_hardtanh (K := K) {kind} {layers.args[0].args[1]} (by decide))"
+        return Cut(e.number(3), e.number(1), proof)
     if activation.name != ".relu" or kind.name in _SKIPS:
         return Cut(bound.amount, bound.amount, f"(AtMost.live {bound.proof})")
     patterns = e.number(2) ** layers.args[0].args[0] - 1
     live = e.applied("minimum", bound.amount, patterns, sort=FIELD)
-    return Cut(bound.amount, live, f"(AtMost.live_relu {bound.proof} (by decide))")
+    return Cut(bound.amount, live, f"(AtMost.live_relu {bound.proof} (by decide))", clip and single)
 
 
 def _after_layer(state: State, layer: Expr, cut: Cut, scope: Scope) -> State:
-    counts, proof = state.counts_after(cut), f"(Sharp.layer {state.proof} {cut.proof})"
+    counts, proof = state.counts_after(cut), cut.after(state.proof)
     short = [each if (fixed := value(each)) is None else e.number(fixed) for each in counts]
     enough = " ".join(scope.show(old <= new) for old, new in zip(counts, short, strict=True))
     named = f"(Q := {short[0]}) (T := {short[1]})"
@@ -67,14 +86,14 @@ def _through_run(
 
     def step(inside: Scope) -> str:
         after = invariant(INDEX + 1, *State(layer, PIECES, LIVE, "").counts_after(cut))
-        return f"fun pieces live holds => {inside.knowing(before, 'holds').show(after)}"
+        kept = inside.knowing(before, "holds").show(after)
+        return f"fun _ pieces live sharp holds => ⟨_, _, {cut.after('sharp')}, {kept}⟩"
 
     before = invariant(INDEX, PIECES, LIVE)
-    functions = " ".join(str(e.of_layer(each)) for each in (layer, cut.pieces, cut.live))
     start = scope.show(invariant(e.number(0, NAT), state.pieces, state.live))
     opens = (
         "let ⟨pieces, live, sharp, holds⟩ := "
-        f"(Sharp.repeated {state.proof} {count} {functions} (fun i => {cut.proof}) "
+        f"(Sharp.repeated {state.proof} {count} {e.of_layer(layer)} "
         f"(fun i (pieces live : K) => {before.text}) {start} {scope.for_layers(count, step)}); "
     )
     after = State(joined(state.layers, repeated(count, layer)), PIECES, LIVE, "sharp")
@@ -87,13 +106,15 @@ def sharp_bound(
     runs: Sequence[tuple[Expr | None, Expr]],
     one_layer: Callable[[Expr], Shown],
     scope: Scope,
+    *,
+    clip: bool,
 ) -> tuple[str, Shown, Scope]:
     """The start of a proof, the bound that follows, and the scope in which it does."""
     kind, activation, _ = architecture.args
     one, start = e.number(1), ""
     state = State(e.listed(), one, one, f"(Sharp.nil (K := K) {kind} {activation})")
     for count, layer in runs:
-        cut, times = _cut(one_layer(layer)), 1 if count is None else value(count)
+        cut, times = _cut(one_layer(layer), clip), 1 if count is None else value(count)
         if count is not None and (
             times is None or times > MAX_UNROLLED or INDEX in e.inside(layer)
         ):

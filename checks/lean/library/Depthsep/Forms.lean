@@ -1,4 +1,4 @@
-import Depthsep.Pieces
+import Depthsep.Maxout
 import Depthsep.Networks
 /-! Upper bounds for one layer, from the affine forms that each neuron can take. -/
 namespace Depthsep
@@ -19,20 +19,8 @@ theorem atMost_of_neurons {n : Nat} (count : ∀ neurons : List (K → K),
 /-- The breakpoints that one neuron can put on one piece of its pre-activations. -/
 def Activation.bends : Activation → Nat
   | .hardtanh => 2
-  | .maxout rank => 2 ^ (rank - 1) - 1
+  | .maxout rank => rank - 1
   | _ => 1
-
-theorem breaks_maxout {g : Nat → K → K} (each : ∀ r, Breaks B (g r)) (ranks : List Nat) :
-    ∃ Z : List K, Z.length + (B.length + 1) ≤ 2 ^ ranks.length * (B.length + 1) ∧
-      Breaks (Z ++ B) fun x => ranks.foldr (fun r => maximum (g r x)) (g 0 x) := by
-  induction ranks with
-  | nil => exact ⟨[], by simp, each 0⟩
-  | cons r ranks ih =>
-    obtain ⟨Z, short, breaks⟩ := ih
-    obtain ⟨Y, shorter, both⟩ := ((each r).mono (C := Z ++ B) (by grind)).maximum breaks
-    refine ⟨Y ++ Z, ?_, by simpa using both⟩
-    simp only [List.length_append, List.length_cons, Nat.pow_succ', Nat.mul_assoc] at *
-    omega
 
 theorem Activation.breaks (σ : Activation) {g : Nat → K → K} (each : ∀ r, Breaks B (g r)) :
     ∃ Z : List K, Z.length ≤ σ.bends * (B.length + 1) ∧
@@ -51,16 +39,7 @@ theorem Activation.breaks (σ : Activation) {g : Nat → K → K} (each : ∀ r,
     refine ⟨Y ++ Z, by simp [bends]; omega, ?_⟩
     exact (((low.mono (by grind)).sub (high.mono (by grind))).add 1 (breaks_const 1)).congr
       (by grind [apply, maximum, minimum])
-  | maxout rank =>
-    obtain ⟨Z, short, breaks⟩ := breaks_maxout each (List.range rank).tail
-    refine ⟨Z, by simp [bends, Nat.sub_mul] at *; omega, breaks.congr fun x => ?_⟩
-    have above (ranks : List Nat) : g 0 x ≤ ranks.foldr (fun r => maximum (g r x)) (g 0 x) := by
-      induction ranks <;> grind [maximum]
-    cases rank with
-    | zero => rfl
-    | succ rank =>
-      simp only [apply, List.range_succ_eq_map, List.foldr_cons, List.tail_cons]
-      exact if_pos (above _)
+  | maxout rank => exact breaks_maxout rank each
 
 /-- Without links, each neuron puts its own breakpoints on the line. -/
 theorem atMost_plain (plain : kind ≠ .dense ∧ (kind = .linked → chain = 1)) :
@@ -188,6 +167,42 @@ theorem chainForms_eq (chain width : Nat) : (chainForms chain width : K) =
       rw [← this]
       grind
 
+/-- With any activation, each chain is at worst a dense layer of its own. -/
+theorem atMost_groups : AtMost ⟨.linked, σ, [⟨width, chain⟩]⟩
+    ((width / chain * ((σ.bends + 1) ^ chain - 1) + (σ.bends + 1) ^ (width % chain) : Nat) : K) := by
+  refine atMost_of_neurons fun neurons layer length => ?_
+  subst length
+  suffices ∃ B C : List K, B.length + 1 ≤ neurons.length / chain * ((σ.bends + 1) ^ chain - 1) +
+        (σ.bends + 1) ^ (neurons.length % chain) ∧ (∀ h ∈ neurons, Breaks B h) ∧ (∀ p ∈ C, p ∈ B) ∧
+      C.length + 1 ≤ (σ.bends + 1) ^ (neurons.length % chain) ∧ Breaks C (link .linked chain neurons) from
+    let ⟨B, _, short, all, _⟩ := this
+    ⟨B, short, all⟩
+  induction layer with
+  | nil => exact ⟨[], [], by simp, by simp, by simp, by simp, (breaks_const 0).congr (by simp [link])⟩
+  | @cons earlier g _ affine ih =>
+    obtain ⟨B, C, short, all, sub, shorter, linked⟩ := ih
+    obtain ⟨Z, few, breaks⟩ := σ.breaks fun r =>
+      ((affine r).breaks (B := C) (by simpa [reads] using breaks_id)).sub linked
+    replace few := Nat.le_trans few (Nat.mul_le_mul_left _ shorter)
+    have within (p) (mem : p ∈ Z ++ C) : p ∈ Z ++ B :=
+      List.mem_append.2 ((List.mem_append.1 mem).imp_right (sub p))
+    have every := (List.forall_mem_cons (p := Breaks (Z ++ B))).2
+      ⟨breaks.mono within, fun h mem => (all h mem).mono fun _ => List.mem_append_right _⟩
+    have power := Nat.pow_succ' (m := σ.bends + 1) (n := earlier.length % chain)
+    rw [Nat.succ_mul, Nat.succ_eq_add_one] at power
+    rcases succ_mod earlier.length chain with more | ⟨start, full⟩
+    · refine ⟨Z ++ B, Z ++ C, ?_, every, within, ?_, breaks.congr fun x => ?_⟩
+      · simp only [List.length_append, List.length_cons, more,
+          Nat.succ_div_of_mod_ne_zero (a := earlier.length) (b := chain) (by omega)]
+        omega
+      · simp only [List.length_append, List.length_cons, more]; omega
+      · rw [link, if_pos (by simp [more])]; rfl
+    · refine ⟨Z ++ B, [], ?_, every, by simp, by simp [start], (breaks_const 0).congr (by simp [link, start])⟩
+      rw [full] at power
+      simp only [List.length_append, List.length_cons, Nat.succ_div_of_mod_eq_zero start, start,
+        Nat.add_one_mul (earlier.length / chain), Nat.pow_zero]
+      omega
+
 theorem AtMost.mono {A : Architecture} {p q : K} (h : AtMost A p) (le : p ≤ q) : AtMost A q :=
   fun f computes => (h f computes).mono le
 
@@ -199,6 +214,16 @@ theorem forms_plain (kind : Kind) (σ : Activation) (width chain bends : Nat)
 theorem forms_dense (kind : Kind) (σ : Activation) (width chain base : Nat)
     (count : σ.bends + 1 = base) : AtMost ⟨kind, σ, [⟨width, chain⟩]⟩ ((base : K) ^ width) := by
   simpa only [count, cast_pow] using atMost_dense (K := K) (σ := σ)
+
+theorem forms_groups (σ : Activation) (width chain base : Nat) (count : σ.bends + 1 = base) :
+    AtMost ⟨.linked, σ, [⟨width, chain⟩]⟩
+      ((width / chain : Nat) * ((base : K) ^ chain - 1) + (base : K) ^ (width % chain)) := by
+  have less : ((base ^ chain - 1 : Nat) : K) = (base : K) ^ chain - 1 := by
+    have := cast_succ (K := K) (base ^ chain - 1)
+    rw [Nat.sub_add_cancel (Nat.pow_pos (by omega)), cast_pow] at this
+    rw [this, Lean.Grind.AddCommGroup.add_sub_cancel]
+  simpa only [count, cast_add, cast_mul, cast_pow, less] using
+    atMost_groups (K := K) (σ := σ) (width := width) (chain := chain)
 
 theorem forms_linked (width chain : Nat) : AtMost ⟨.linked, .relu, [⟨width, chain⟩]⟩
     (((width : K) * (chain + 1) - (width % chain : Nat) * (chain - (width % chain : Nat) : K)) / 2

@@ -222,17 +222,6 @@ theorem Sawtooth.computesOn (h : Sawtooth A p) (teeth : IsSawtooth f n) (le : (n
 
 /-! ## Cutting a function to size -/
 
-theorem exists_greatest {L : List K} (some : L ≠ []) : ∃ q ∈ L, ∀ p ∈ L, p ≤ q := by
-  induction L with
-  | nil => contradiction
-  | cons p L ih =>
-    by_cases empty : L = []
-    · exact ⟨p, by simp [empty, Std.le_refl]⟩
-    obtain ⟨q, _, _⟩ := ih empty
-    by_cases p ≤ q
-    · exact ⟨q, by grind, by grind⟩
-    · exact ⟨p, by grind, by grind⟩
-
 /-- The kinks, each once. They are all the breakpoints that are needed. -/
 theorem Breaks.kinks (breaks : Breaks B f) : ∃ L : List K, L.Nodup ∧ Breaks L f ∧ ∀ p ∈ L, Kink f p := by
   suffices ∃ L : List K, L.Nodup ∧ ∀ p, p ∈ L ↔ p ∈ B ∧ Kink f p from

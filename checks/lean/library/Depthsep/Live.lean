@@ -238,6 +238,42 @@ theorem AtMost.live_relu (h : AtMost ⟨kind, .relu, [l]⟩ p) (plain : ¬(kind 
       (zero u (holds u (Std.le_refl _) (Std.le_of_lt lt)) f hf).symm
   · exact .inl ⟨c, mem, holds⟩
 
+/-- One hardtanh neuron is constant on both sides of one cell. -/
+theorem live_hardtanh (kind : Kind) (chain : Nat) (plain : ¬(kind = .residual ∨ kind = .densenet)) :
+    CutsLive kind .hardtanh ⟨1, chain⟩ (3 : K) 1 := fun fs layer width => by
+  rw [handed, if_neg plain]
+  cases layer with
+  | nil => cases width
+  | @cons earlier g _ affine =>
+    obtain rfl : earlier = [] := by simpa using width
+    obtain ⟨s, t, line⟩ := Affine.single (s := fun x : K => x) (by simpa [reads] using affine 0)
+    obtain ⟨a, low⟩ := line_keeps_sign s (t + 1)
+    obtain ⟨b, high⟩ := line_keeps_sign s (t - 1)
+    simp only [Activation.apply, show link kind chain [] = fun _ : K => (0 : K) by funext; simp [link], line]
+    clear affine line width
+    refine ⟨[a, b], [fun x => -1 ≤ s * x + t ∧ s * x + t ≤ 1], ⟨List.forall_mem_singleton.2
+      ⟨fun u v _ _ x _ _ => ?_, List.forall_mem_singleton.2 ⟨s, t, fun x _ => ?_⟩⟩, fun u v lt free => ?_⟩,
+      by simp only [List.length, cast_succ, cast_zero]; clear low high; grind only,
+      Std.le_of_eq cast_one⟩
+    · have := @mul_nonneg K _ s (x - u); have := @mul_nonneg K _ (-s) (v - x)
+      have := @mul_nonneg K _ s (v - x); have := @mul_nonneg K _ (-s) (x - u)
+      clear low high; grind only
+    · clear low high; grind only [minimum, maximum]
+    replace low := low u v (free a (by simp))
+    replace high := high u v (free b (by simp))
+    have start := Std.le_of_lt lt
+    clear free
+    obtain low | low := low.symm
+    · refine .inr (List.forall_mem_singleton.2 fun x l r => ?_)
+      have := low x l r; have := low u (Std.le_refl _) start
+      clear low high; grind only [minimum, maximum]
+    obtain high | high := high
+    · refine .inr (List.forall_mem_singleton.2 fun x l r => ?_)
+      have := high x l r; have := high u (Std.le_refl _) start
+      clear low high; grind only [minimum, maximum]
+    · exact .inl ⟨_, List.mem_cons_self, fun x l r => by
+        have := low x l r; have := high x l r; clear low high; grind only⟩
+
 /-! ## Layer after layer -/
 
 /-- On one cell, a layer is a layer that reads a line. -/
@@ -327,17 +363,17 @@ theorem Sharp.layer (h : Sharp kind σ L P S) (cuts : CutsLive kind σ l p s) :
   case residual | densenet => exact hands.affine one
   all_goals cases hands; exact fun _ => .source
 
-theorem Sharp.repeated (h : Sharp kind σ L P S) (k : Nat) (layer : Nat → Layer) (p s : Nat → K)
-    (cuts : ∀ i, CutsLive kind σ (layer i) (p i) (s i)) (Invariant : Nat → K → K → Prop)
-    (start : Invariant 0 P S)
-    (step : ∀ i < k, ∀ P S, Invariant i P S → Invariant (i + 1) (P + (p i - 1) * S) (S * s i)) :
+theorem Sharp.repeated (h : Sharp kind σ L P S) (k : Nat) (layer : Nat → Layer)
+    (Invariant : Nat → K → K → Prop) (start : Invariant 0 P S)
+    (step : ∀ i < k, ∀ M P S, Sharp kind σ M P S → Invariant i P S →
+      ∃ Q T, Sharp kind σ (M ++ [layer i]) Q T ∧ Invariant (i + 1) Q T) :
     ∃ P S, Sharp kind σ (L ++ layers k layer) P S ∧ Invariant k P S := by
   induction k with
   | zero => exact ⟨P, S, by simpa [layers] using h, start⟩
   | succ k ih =>
     obtain ⟨P, S, sharp, holds⟩ := ih fun i _ => step i (by omega)
     rw [layers_succ, ← List.append_assoc]
-    exact ⟨_, _, sharp.layer (cuts k), step k (by omega) P S holds⟩
+    exact step k (by omega) _ P S sharp holds
 
 theorem Sharp.atMost (h : Sharp kind σ L P S) : AtMost ⟨kind, σ, L⟩ (minimum P (S * 2 + 1)) :=
   fun f computes =>

@@ -1,4 +1,4 @@
-import Depthsep.Intervals
+import Depthsep.Pieces
 /-! The largest of some lines has fewer breakpoints than there are lines. -/
 namespace Depthsep
 open Classical
@@ -94,20 +94,18 @@ theorem breaks_largest (rank : Nat) {g : Nat → K → K} (each : ∀ r, ∃ a b
   exact ⟨⟨_, List.mem_map_of_mem ((members r).1 mem), value.trans (same r x)⟩,
     List.forall_mem_map.2 fun r mem => same r x ▸ most r ((members r).2 mem)⟩
 
-theorem forms_maxout (kind : Kind) (rank width : Nat) (plain : kind ≠ .dense) :
-    AtMost ⟨kind, .maxout rank, [⟨width, 1⟩]⟩ (((rank - 1 : Nat) : K) * width + 1) := by
-  rw [← cast_mul, ← cast_succ]
-  refine atMost_of_neurons fun neurons layer length => ?_
-  subst length
-  induction layer with
-  | nil => exact ⟨[], by simp⟩
-  | @cons earlier g _ affine ih =>
-    obtain ⟨B, short, all⟩ := ih
-    obtain ⟨Z, few, breaks⟩ := breaks_largest rank (g := fun r x => g r x - link kind 1 earlier x) fun r => by
-      simpa [link, Nat.mod_one, (by grind only : ∀ y : K, y - 0 = y)] using
-        Affine.single (s := fun x : K => x) (by simpa [reads, plain] using affine r)
-    exact ⟨Z ++ B, by simp only [List.length_append, List.length_cons, Nat.mul_succ]; omega,
-      List.forall_mem_cons.2 ⟨breaks.mono fun _ => List.mem_append_left _,
-        fun h mem => (all h mem).mono fun _ => List.mem_append_right _⟩⟩
+/-- On each piece of its pre-activations, a maxout neuron is the largest of some lines. -/
+theorem breaks_maxout {B : List K} (rank : Nat) {g : Nat → K → K} (each : ∀ r, Breaks B (g r)) :
+    ∃ Z : List K, Z.length ≤ (rank - 1) * (B.length + 1) ∧
+      Breaks (Z ++ B) fun x => (Activation.maxout rank).apply fun r => g r x := by
+  obtain ⟨Z, short, good⟩ := cut_each_piece (AffineOn fun x => (Activation.maxout rank).apply fun r => g r x)
+    ((rank - 1 : Nat) : K) B (fun _ => True) fun S _ free => by
+      obtain ⟨s, slopes⟩ := axiomOfChoice fun r => (each r).line_on free
+      obtain ⟨t, line⟩ := axiomOfChoice slopes
+      obtain ⟨Z, short, breaks⟩ := breaks_largest rank (g := fun r x => s r * x + t r) fun r => ⟨_, _, fun _ => rfl⟩
+      exact ⟨Z, cast_le.2 short, fun u v hu hv free _ => (breaks u v free).congr fun x l r => by
+        simp only [fun n => line n u v x hu hv l r]⟩
+  refine ⟨Z, (cast_le (K := K)).1 (by rwa [cast_mul, cast_succ]), fun u v free => ?_⟩
+  exact if lt : u < v then good u v trivial trivial free lt else affineOn_of_le (Std.not_lt.1 lt)
 
 end Depthsep

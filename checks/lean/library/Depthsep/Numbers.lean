@@ -49,6 +49,17 @@ theorem exists_above (L : List K) : ∃ m, ∀ p ∈ L, p < m := by
     · exact ⟨m, by grind⟩
     · exact ⟨q + 1, by grind⟩
 
+theorem exists_greatest {L : List K} (some : L ≠ []) : ∃ q ∈ L, ∀ p ∈ L, p ≤ q := by
+  induction L with
+  | nil => contradiction
+  | cons p L ih =>
+    by_cases empty : L = []
+    · exact ⟨p, by simp [empty, Std.le_refl]⟩
+    obtain ⟨q, _, _⟩ := ih empty
+    by_cases p ≤ q
+    · exact ⟨q, by grind, by grind⟩
+    · exact ⟨p, by grind, by grind⟩
+
 /-- Every interval has a part that keeps clear of a finite list. -/
 theorem exists_gap (L : List K) {a b : K} (h : a < b) :
     ∃ u v, a < u ∧ u < v ∧ v < b ∧ ∀ p ∈ L, p < u ∨ v < p := by

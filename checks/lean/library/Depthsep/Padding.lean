@@ -191,6 +191,9 @@ theorem Universal.within (h : Universal A p) (sub : Within K A B) : Universal B 
 theorem UniversalOnIntervals.within (h : UniversalOnIntervals A p) (sub : Within K A B) :
     UniversalOnIntervals B p := fun f a b few => (h f a b few).imp fun g => .imp_left (sub g)
 
+theorem Universal.contains (h : Universal B p) (few : AtMost A p) : Within K A B :=
+  fun f computes => h f (few f computes)
+
 theorem Universal.onIntervals (h : Universal A p) : UniversalOnIntervals A p :=
   fun f _ _ few => ⟨f, h f few, fun _ _ => rfl⟩
 

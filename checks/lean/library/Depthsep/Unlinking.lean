@@ -147,6 +147,12 @@ def Simulates (K : Type) [OrderedField K] (A B : Architecture) (n : Nat) : Prop 
 theorem Simulates.includes {A B : Architecture} {n : Nat} (h : Simulates K A B n) : Includes K A B n :=
   fun hidden f network => h _ _ f (by simp [coordinates]) ⟨hidden, network⟩
 
+theorem Shape.includes {kind kind' : Kind} {σ : Activation} {L M : List Layer} {k j n : Nat}
+    {w c w' c' : Nat → Nat} (kinds : kind.Fits kind') (first : Shape L k w c) (second : Shape M j w' c')
+    (depth : k = j) (each : ∀ i < k, Layer.Fits kind kind' ⟨w i, c i⟩ ⟨w' i, c' i⟩) :
+    Includes K ⟨kind, σ, L⟩ ⟨kind', σ, M⟩ n := fun hidden _ network =>
+  Outputs.pad ⟨hidden, network⟩ kinds (first.fits second depth each) (fun _ h => h) fun _ => rfl
+
 theorem Simulates.computes {A B : Architecture} (h : Simulates K A B 1) (f : K → K) :
     Computes A f → Computes B f := h K _ f rfl
 
