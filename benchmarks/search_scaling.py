@@ -1,6 +1,6 @@
 """How a proof search scales: from one worker to two, locally and through Dask, and to many.
 
-    python benchmarks/search_scaling.py [projected] [local] [dask] --row linked:3,2,2=46
+    python benchmarks/search_scaling.py [projected] [local] [dask] --row linked:3,2,1,2=50
 
 ``local`` and ``dask`` are wall-clock times with verification, and need a quiet machine.
 ``projected`` runs the subtrees here one by one, in slices, and times each in CPU seconds. It then
@@ -111,7 +111,7 @@ PARTS = {"projected": projected, "local": local, "dask": dask}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--row", default="linked:3,4,1=42", metavar="ARCHITECTURE=PIECES")
+    parser.add_argument("--row", default="linked:3,2,1,2=50", metavar="ARCHITECTURE=PIECES")
     parser.add_argument("--slice", type=float, default=1.5, help="seconds, for the projection")
     options = parser.parse_args()
     text, pieces = options.row.rsplit("=", 1)

@@ -33,7 +33,7 @@ ROWS = [
     "feedforward:2,2,2,2=45",
     "feedforward:2,2,2,1=25",
     # Some of 8 neurons.
-    "linked:4,3,1=45",
+    "linked:3,3,1,1=40",
     "linked:4,1,1,1,1=14",
     "linked:1,3,2,1,1=26",
 ]
@@ -79,7 +79,7 @@ def main():
     parser.add_argument("before", type=Path, help="the older checkout")
     parser.add_argument("rows", nargs="*", default=ROWS, metavar="ARCHITECTURE=PIECES")
     parser.add_argument("--timeout", type=float, default=300, help="seconds for each proof")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     measure(HERE, ROWS[0], 600)  # fills numba's cache, as any earlier search would have
     print("| bound | before: prove + verify | bytes | ours: prove + verify | bytes | ratio |")
     print("| --- | --- | --- | --- | --- | --- |")
