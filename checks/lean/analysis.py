@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from checks.lean import expressions as e
 from checks.lean.architectures import architecture
 from checks.lean.expressions import FIELD, INDEX, NAT, Expr, Unsupported
-from checks.lean.formulas import Letters, lean_name
+from checks.lean.formulas import Letters, has_value, lean_name
 from checks.verifier.formulas import terms as t
 from checks.verifier.kernel import statements as s
 from checks.verifier.kernel.families import Budget
@@ -97,6 +97,8 @@ def iterated(target: t.Term) -> s.Recurrence:
 
 def target(claim: s.Approximation, letters: Letters) -> Expr:
     """The function that is to be approximated, at x."""
+    if has_value(claim.target) != t.TRUE:
+        raise Unsupported("a target that may have no value")
     letters = meaning(letters, {"x": X})
     if claim.times is None:
         return letters.term(claim.target)
@@ -110,10 +112,30 @@ def size_of(norm: s.Norm, gap: Expr) -> Expr:
     return e.applied("abs", gap, sort=FIELD) if norm == "l1" else gap**2
 
 
+def _gap(claim: s.Approximation, letters: Letters) -> Expr:
+    return target(claim, letters) - Expr("at", (e.word("f"), X), FIELD)
+
+
+def _close(claim: s.Approximation, letters: Letters, bound: Expr) -> Expr:
+    """That f is within the bound of the target, on the whole interval."""
+    (low, high), distance = map(e.number, claim.interval), size_of("l1", _gap(claim, letters))
+    return e.binding("∀ x : K, ", e.implication(low <= X, high >= X, distance <= bound))
+
+
+def approximates(claim: s.Approximates, letters: Letters) -> Expr:
+    if claim.norm != "sup":
+        raise Unsupported("upper bounds on the integral of an error")
+    computes = e.applied("Computes", architecture(letters, claim.networks), e.word("f"))
+    return e.binding("∃ f : K → K, ", computes & _close(claim, letters, letters.term(claim.error)))
+
+
 def cannot_approximate(claim: s.CannotApproximate, letters: Letters) -> Expr:
-    error = size_of(claim.norm, target(claim, letters) - Expr("at", (e.word("f"), X), FIELD))
-    ends, bound = map(e.number, claim.interval), letters.term(integral_bound(claim))
-    errs = e.applied("IntegralAtLeast", e.word(f"fun x : K => {error.text}"), *ends, bound)
+    least, bound = letters.term(integral_bound(claim)), e.variable("bound", FIELD)
+    if claim.norm == "sup":
+        errs = e.binding("∀ bound : K, ", _close(claim, letters, bound).implies(least <= bound))
+    else:
+        error = e.word(f"fun x : K => {size_of(claim.norm, _gap(claim, letters)).text}")
+        errs = e.applied("IntegralAtLeast", error, *map(e.number, claim.interval), least)
     if not isinstance(claim.networks, Budget):
         return e.binding(
             f"∀ f : K → K, Computes {architecture(letters, claim.networks)} f → ", errs

@@ -15,7 +15,7 @@ PROVED: dict[Fact, str] = {
 
 # Facts of which the library proves only a part, and that part.
 IN_PART: dict[Fact, tuple[str, str]] = {
-    Fact.PATTERNS: ("Neurons.patterns", "for ReLUs"),
+    Fact.PATTERNS: ("Neurons.patterns", "for ReLUs, and for single leaky and hardtanh neurons"),
     Fact.GENERICITY: ("exists_generic_mix", "that no kinks cancel in some mix"),
     Fact.SYMMETRY: ("Computes.squeeze", "for shifting and scaling the input"),
     Fact.RANKS: ("Splits.cons_of_rank", "that no layer raises the rank"),

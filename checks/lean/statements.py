@@ -306,5 +306,6 @@ _CONCLUSIONS: dict[type, tuple[Callable[[Any, Letters], Expr], Collection[str]]]
     s.Tally: (tallies.conclusion, {"where", "reals"}),
     s.Recurrence: (analysis.recurrence, {"where", "reals", "width"}),
     s.Integral: (analysis.integral, {"where", "reals"}),
+    s.Approximates: (analysis.approximates, FAMILIES | {"times"}),
     s.CannotApproximate: (analysis.cannot_approximate, FAMILIES | {"budget", "times"}),
 }

@@ -1,7 +1,7 @@
 """Hints that take some algebra to find: completed squares, related inverses, and divisibility."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import permutations
@@ -9,7 +9,7 @@ from itertools import permutations
 import sympy
 
 from checks.lean import expressions as e
-from checks.lean.arithmetic.hints import MAX_REMAINDERS, Hint, bridge, by
+from checks.lean.arithmetic.hints import MAX_REMAINDERS, Hint, bridge, by, products
 from checks.lean.arithmetic.integers import whole_product
 from checks.lean.arithmetic.polynomials import Monomial, Polynomial, Ring
 from checks.lean.arithmetic.values import value
@@ -33,6 +33,18 @@ def _square_free(polynomial: sympy.Poly) -> tuple[sympy.Poly, sympy.Poly]:
     return polynomial.exquo(root**2), root
 
 
+def _square_factor(ring: Ring, polynomial: sympy.Poly) -> Iterator[Hint]:
+    """If a square of a sum divides the polynomial, the signs of the other factor's monomials."""
+    factor, root = _square_free(polynomial)
+    if not root.is_monomial:
+        a, b = _written(ring, factor), _written(ring, root)
+        yield by("times_square", (a, b), a >= 0, a * (b * b) >= 0)
+        for monomial in ring.polynomial(a):
+            for end in range(1, len(monomial)):
+                before = ring.expression({monomial[:end]: Fraction(1)})
+                yield from products(before, ring.atoms[monomial[end]])
+
+
 def completed_squares(ring: Ring, polynomial: Polynomial) -> Iterator[Hint]:
     """The squares that a polynomial is made of, as far as it is quadratic in some atoms."""
     if all(len({*monomial}) == len(monomial) for monomial in polynomial):
@@ -40,6 +52,8 @@ def completed_squares(ring: Ring, polynomial: Polynomial) -> Iterator[Hint]:
     atoms = sympy.symbols(f"atom:{len(ring.atoms)}")
     powers = {tuple(map(m.count, range(len(atoms)))): c for m, c in polynomial.items()}
     rest = sympy.Poly.from_dict(powers, *atoms, domain="QQ")
+    if rest.total_degree() > 2:
+        yield from _square_factor(ring, rest)
     for atom in atoms * 2:
         if rest.degree(atom) != 2:
             continue
@@ -64,6 +78,34 @@ def related_inverses(ring: Ring) -> Iterator[Hint]:
                 c, d = e.number(ratio), e.number(1 / ratio)
                 given = (c * d).equals(1), a.equals(c * other)
                 yield by(f"inverse_{lemma}", (a, b, c, d), *given, u.equals(d * inverse))
+
+
+def factored_inverses(ring: Ring) -> Iterator[Hint]:
+    """The inverse of a product, of a root, and of the larger of two numbers."""
+    inverses = [atom for atom in ring.atoms if atom.op == "inverse"]
+    for u in inverses:
+        match u.args[0].op, u.args[0].args:
+            case "*", (a, b) if a.op != "number" and b.op != "number":
+                parts = (Expr("inverse", (each,), e.FIELD) for each in (a, b))
+                yield by("inverse_mul", (a, b), u.equals(reduce(Expr.__mul__, parts)))
+            case "*", (a, b) if a.op == "number" and int(a.name):
+                yield by("inverse_scaled", (a, b), u.equals(Expr("inverse", (b,), e.FIELD) / a))
+            case "root", (n, a):
+                yield by("inverse_root", (n, a), n >= 1, a >= 0, (u**n).equals(e.number(1) / a))
+    for u, v in permutations(inverses, 2):
+        (a,), (b,) = u.args, v.args
+        yield by("inverse_le", (a, b), a > 0, a <= b, v <= u)
+
+
+def fixed_powers(ring: Ring, monomials: Iterable[Monomial]) -> Iterator[Hint]:
+    """Powers of single atoms are positive, and are in the order of these atoms."""
+    pure = [(ring.atoms[m[0]], e.number(len(m), NAT)) for m in monomials if len({*m}) == 1 < len(m)]
+    pure = [(a, n) for a, n in pure if a.sort == e.FIELD]
+    for a, n in pure:
+        yield by("pow_pos", (a, n), a > 0, a**n > 0)
+    for (a, m), (b, n) in permutations(pure, 2):
+        if m == n:
+            yield by("pow_le", (a, b, m, n), a >= 0, a <= b, m.equals(n), a**m <= b**n)
 
 
 def whole_signs(ring: Ring, monomial: Monomial) -> Iterator[Hint]:

@@ -43,7 +43,8 @@ def _solver() -> z3.Solver:
 class Linear:
     """Holds hints, and adds those that define their atoms and carry whole numbers to the field."""
 
-    def __init__(self, denied: Expr, deadline: float) -> None:
+    def __init__(self, denied: Expr, deadline: float, *, directed: bool = False) -> None:
+        self._directed = directed  # whether the left side of an equation always gives way
         self._deadline = deadline  # in processor time
         self.ring = Ring()
         self.unknowns: dict[Monomial, str] = {}
@@ -201,4 +202,6 @@ class Linear:
             self.bounds[self.ring.expression(bound)] = bound
         elif positive and not (a.op == b.op == "*" and a.args[0] == b.args[0]):
             leading = [*gap] if [*map(len, gap)] == [1, 1] else [max(gap)]
+            if self._directed and len(left := self.ring.polynomial(a)) == 1 and any(left):
+                leading = [*left]
             self._equations[comparison] = Equation(a, b, leading)

@@ -12,6 +12,7 @@ from checks.lean.arithmetic.polynomials import Polynomial, Ring, combined, quoti
 from checks.lean.expressions import FIELD, INT, NAT, Expr
 
 MAX_FIXED_EXPONENT = 200
+MAX_MULTIPLE = 6
 
 
 def powers_in(ring: Ring) -> list[Expr]:
@@ -30,6 +31,17 @@ def compared(powers: Sequence[Expr], exponents: Mapping[Expr, Polynomial]) -> It
         yield by("pow_eq", sides, a.equals(b), m.equals(n), p.equals(q))
         yield by("pow_le", sides, a >= 0, a <= b, m.equals(n), p <= q)
         yield by("pow_lt", sides, a >= 0, a < b, m.equals(n), m >= 1, p < q)
+
+
+def raised(powers: Sequence[Expr], exponents: Mapping[Expr, Polynomial]) -> Iterator[Hint]:
+    """Where one exponent is a small multiple of another, one power is a power of the other."""
+    for p, q in permutations(powers, 2):
+        (a, n), (b, m) = p.args, q.args
+        for multiple in range(2, MAX_MULTIPLE + 1) if a == b else ():
+            if not combined(exponents[n], exponents[m], -multiple):
+                k, zero = e.number(multiple, NAT), e.number(0, NAT)
+                says = p.equals(q**k * a**zero)
+                yield by("pow_split", (a, n, m, k, zero), n.equals(m * k + zero), says)
 
 
 def merged(p: Expr, q: Expr) -> Hint:

@@ -31,17 +31,19 @@ def _suits_omega(of: Expr) -> bool:
     return of.op in _LINEAR and of.sort != e.FIELD
 
 
-def search(goal: Expr, known: tuple[Expr, ...], deadline: float) -> Found | None:
+def search(goal: Expr, known: tuple[Expr, ...], deadline: float = math.inf) -> Found | None:
     """The places of the known facts that are needed for the goal, and the tactic that shows it."""
     if (goal, known) not in _SEEN:
-        _SEEN[goal, known] = _search(Linear(goal, deadline), goal, known)
+        _SEEN[goal, known] = _search(goal, known, deadline)
     return _SEEN[goal, known]
 
 
-def _search(problem: Linear, goal: Expr, known: Sequence[Expr]) -> Found | None:
-    facts = [Hint(each, "") for each in known]
-    if not _closes(problem, facts):
-        return None
+def _search(goal: Expr, known: Sequence[Expr], deadline: float) -> Found | None:
+    facts, problem = [Hint(each) for each in known], Linear(goal, deadline, directed=True)
+    if not (_divides_by_powers(goal) and _closes_by_inverses(problem, facts)):
+        problem = Linear(goal, deadline)
+        if not _closes(problem, facts):
+            return None
     needed = problem.needed()
     used = [facts.index(hint) for hint in needed if hint in facts]
     parts = (part for each in [goal, *(known[place] for place in used)] for part in e.inside(each))
@@ -81,6 +83,36 @@ def _closes(problem: Linear, facts: Sequence[Hint]) -> bool:
                 return False
         problem.multiply_equations()
     return problem.closes()
+
+
+def _divides_by_powers(goal: Expr) -> bool:
+    """Whether some divisor is a product with a power in it."""
+    divisors = (part.args[1] for part in e.inside(goal) if (part.op, part.sort) == ("/", e.FIELD))
+    return any(each.op == "*" and "^" in each.text for each in divisors)
+
+
+def _closes_by_inverses(problem: Linear, facts: Sequence[Hint]) -> bool:
+    """Each inverse and each power is taken apart."""
+    ring = problem.ring
+    problem.state(facts)
+    inverses = (Expr("inverse", (power,), e.FIELD) for power in powers.powers_in(ring))
+    problem.add([hint for each in inverses for hint in hints.about(each)])
+    for _ in range(2):
+        problem.add(list(algebra.factored_inverses(ring)), prune=True)
+    found = powers.powers_in(ring)
+    problem.add(
+        list(powers.raised(found, {p.args[1]: _resolved(problem, p.args[1]) for p in found}))
+    )
+    problem.add([hint for pair in _factors(problem) for hint in hints.products(*pair)])
+    problem.multiply_equations()
+    problem.add(list(algebra.fixed_powers(ring, problem.unknowns)), prune=True)
+    return problem.closes()
+
+
+def _factors(problem: Linear) -> list[tuple[Expr, Expr]]:
+    """The products of two atoms of the field that occur."""
+    pairs = ([problem.ring.atoms[atom] for atom in m] for m in problem.unknowns if len(m) == 2)
+    return [(a, b) for a, b in pairs if a.sort == e.FIELD]
 
 
 def _exact_roundings(problem: Linear) -> Iterator[Hint]:

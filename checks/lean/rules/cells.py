@@ -13,19 +13,20 @@ from checks.verifier.kernel.families import Budget
 from checks.verifier.kernel.meaning import integral_bound
 from checks.verifier.kernel.statements import CannotApproximate, Integral, Recurrence, Statement
 from checks.verifier.rules.analysis.cells import Cells
+from checks.verifier.rules.citing import Citation
 
 A, B, C, D, GAP = (e.variable(name, FIELD) for name in ("a", "b", "c", "d", "gap"))
 J, P = e.variable("j", NAT), e.variable("p", NAT)
 
 
-def _few_pieces(rule: Cells, claim: CannotApproximate, scope: Scope) -> tuple[str, Expr, str]:
+def few_pieces(lemma: Citation, claim: CannotApproximate, scope: Scope) -> tuple[str, Expr, str]:
     """The ``fun`` that takes a network, a bound on its pieces, and the proof of that."""
-    bound, networks = scope.cite(rule.bound), claim.networks
+    bound, networks = scope.cite(lemma), claim.networks
     if not isinstance(networks, Budget) and bound.says.op == "AtMost":
         bound = moved(bound, architecture(scope.letters, networks), scope)
         return "fun f computes => ", bound.amount, f"({bound.proof} f computes)"
     if not isinstance(networks, Budget) or bound.says.op != "AtMostWithin":
-        raise Unsupported("the rule cells with a bound on other networks")
+        raise Unsupported("an error that rests on a bound for other networks")
     depth = scope.show(scope.letters.size(networks.layers) <= bound.says.args[0])
     neurons = scope.show(scope.letters.term(networks.neurons) <= bound.says.args[1])
     within = f"(Nat.le_trans shallow {depth}) (Std.le_trans small {neurons})"
@@ -69,7 +70,7 @@ def _one_cell(rule: Cells, each: Expr, cell: Scope) -> str:
 def export(rule: Cells, statement: Statement, goal: Expr, scope: Scope) -> str:
     if not isinstance(statement, CannotApproximate):
         raise Unsupported("the rule cells for what is no lower bound on an error")
-    start, most, pieces = _few_pieces(rule, statement, scope)
+    start, most, pieces = few_pieces(rule.bound, statement, scope)
     low, high = map(e.number, statement.interval)
     size = size_of(statement.norm, GAP)
     given = (

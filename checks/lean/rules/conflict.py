@@ -8,7 +8,7 @@ from checks.lean.scope import Scope, Shown
 from checks.lean.statements import nodes
 from checks.verifier.exact.network import output
 from checks.verifier.kernel.scope import instance
-from checks.verifier.kernel.statements import Computes, Not, Statement, Universal
+from checks.verifier.kernel.statements import Approximation, Computes, Not, Statement, Universal
 from checks.verifier.rules.logic.conflict import Conflict
 
 _OPPOSITE = {"AtMost": "Attains"} | {
@@ -32,6 +32,8 @@ def clash(claim: Shown, lemma: Shown, scope: Scope) -> str:
 def export(rule: Conflict, statement: Statement, goal: Expr, scope: Scope) -> str:
     if not isinstance(statement, Not):
         raise Unsupported("the rule conflict for what is no denial")
+    if isinstance(statement.of, Approximation):
+        raise Unsupported("the rule conflict for approximations")
     start, claim = refuted(statement.of, rule.values, scope)
     match statement.of:
         case Computes(target=target) if claim.says.op == "Computes":

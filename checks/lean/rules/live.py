@@ -23,15 +23,16 @@ class Cut(NamedTuple):
     live: Expr
     proof: str
     clips: bool = False
+    counts: str = "Sharp"  # the library's predicate
 
     def after(self, before: str) -> str:
-        """The proof of ``Sharp`` with this layer, from that without."""
+        """The proof of the counts with this layer, from that without."""
         name = "one_relu (by decide)" if self.clips else "layer"
-        return f"(Sharp.{name} {before} {self.proof})"
+        return f"({self.counts}.{name} {before} {self.proof})"
 
 
 class State(NamedTuple):
-    """The counts after some layers, with the proof of ``Sharp``."""
+    """The counts after some layers, with their proof."""
 
     layers: Expr
     pieces: Expr
@@ -51,9 +52,21 @@ def is_single(architecture: Expr, layer: Expr) -> bool:
     return architecture.args[0].name not in _SKIPS and layer.args[0] == e.number(1, NAT)
 
 
+def _never_falls(activation: Expr) -> bool:
+    return activation.name.startswith(".leaky") and "-" not in activation.name
+
+
 def _cut(bound: Shown, clip: bool) -> Cut:
     kind, activation, layers = bound.architecture.args
     single = is_single(bound.architecture, layers.args[0])
+    if _never_falls(activation):
+        if not single:
+            return Cut(
+                bound.amount, bound.amount, f"(AtMost.magnifies {bound.proof})", counts="Magnifies"
+            )
+        sizes = f"{kind} {activation.name.removeprefix('.leaky ')} {layers.args[0].args[1]}"
+        proof = f"(magnifies_leaky (K := K) {sizes} (by decide +kernel) (by decide))"
+        return Cut(e.number(2), e.number(1), proof, counts="Magnifies")
     if single and activation.name == ".hardtanh":
         proof = f"(live_hardtanh (K := K) {kind} {layers.args[0].args[1]} (by decide))"
         return Cut(e.number(3), e.number(1), proof)
@@ -70,7 +83,7 @@ def _after_layer(state: State, layer: Expr, cut: Cut, scope: Scope) -> State:
     enough = " ".join(scope.show(old <= new) for old, new in zip(counts, short, strict=True))
     named = f"(Q := {short[0]}) (T := {short[1]})"
     layers = joined(state.layers, e.listed(layer))
-    return State(layers, short[0], short[1], f"(Sharp.mono {named} {proof} {enough})")
+    return State(layers, short[0], short[1], f"({cut.counts}.mono {named} {proof} {enough})")
 
 
 def _through_run(
@@ -93,7 +106,7 @@ def _through_run(
     start = scope.show(invariant(e.number(0, NAT), state.pieces, state.live))
     opens = (
         "let ⟨pieces, live, sharp, holds⟩ := "
-        f"(Sharp.repeated {state.proof} {count} {e.of_layer(layer)} "
+        f"({cut.counts}.repeated {state.proof} {count} {e.of_layer(layer)} "
         f"(fun i (pieces live : K) => {before.text}) {start} {scope.for_layers(count, step)}); "
     )
     after = State(joined(state.layers, repeated(count, layer)), PIECES, LIVE, "sharp")
@@ -112,7 +125,8 @@ def sharp_bound(
     """The start of a proof, the bound that follows, and the scope in which it does."""
     kind, activation, _ = architecture.args
     one, start = e.number(1), ""
-    state = State(e.listed(), one, one, f"(Sharp.nil (K := K) {kind} {activation})")
+    counts = "Magnifies" if _never_falls(activation) else "Sharp"
+    state = State(e.listed(), one, one, f"({counts}.nil (K := K) {kind} {activation})")
     for count, layer in runs:
         cut, times = _cut(one_layer(layer), clip), 1 if count is None else value(count)
         if count is not None and (
@@ -124,5 +138,6 @@ def sharp_bound(
         for _ in range(int(times or 0)):
             state = _after_layer(state, layer, cut, scope)
     amount = e.applied("minimum", state.pieces, state.live * 2 + 1, sort=FIELD)
+    amount = amount if counts == "Sharp" else state.pieces
     says = e.applied("AtMost", with_layers(architecture, state.layers), amount)
-    return start, Shown(says, f"(show {says.text} from Sharp.atMost {state.proof})"), scope
+    return start, Shown(says, f"(show {says.text} from {counts}.atMost {state.proof})"), scope

@@ -1,18 +1,19 @@
 """The rule ``specialise``: cases, in each of which a lemma is carried over."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from checks.lean import expressions as e
-from checks.lean.expressions import Expr
+from checks.lean.expressions import Expr, Unsupported
 from checks.lean.rules.fitting import carried
 from checks.lean.rules.inclusions import included, through
 from checks.lean.rules.well_posed import provided_it_makes_sense
 from checks.lean.scope import Scope
 from checks.lean.statements import at_values
 from checks.verifier.errors import Invalid, require
-from checks.verifier.formulas.terms import TRUE
+from checks.verifier.formulas.terms import TRUE, substitute
 from checks.verifier.kernel.scope import instance
-from checks.verifier.kernel.statements import Includes, Instances, Statement
+from checks.verifier.kernel.statements import Approximation, Includes, Instances, Statement
 from checks.verifier.rules.logic.specialise import Case, Specialise
 
 
@@ -22,6 +23,11 @@ def _case(case: Case, claim: Statement, goal: Expr, scope: Scope) -> str:
     if case.lemma is None:
         raise Invalid("this case needs a lemma")
     lemma = scope.cite(case.lemma)
+    if isinstance(claim, Approximation):
+        there = substitute(case.lemma.theorem.statement, case.lemma.at)
+        if there != replace(claim, where=getattr(there, "where", TRUE)):
+            raise Unsupported("carrying an approximation over to another")
+        return lemma.proof
     if case.through is not None:
         lemma = through(lemma, case.through, scope)
     return carried(lemma, goal, scope, case.ratio, case.steps)

@@ -25,8 +25,10 @@ from checks.lean.rules import (
     separation,
     specialise,
     stack,
+    stretches,
     substitution,
     tally,
+    unroll,
 )
 from checks.lean.scope import Scope
 
@@ -46,6 +48,8 @@ EXPORTERS: dict[str, Callable[[Any, Any, Expr, Scope], str]] = {
     "recurrence": recurrence.export,
     "specialise": specialise.export,
     "stack": stack.export,
+    "stretches": stretches.export,
     "substitution": substitution.export,
     "tally": tally.export,
+    "unroll": unroll.export,
 }

@@ -54,6 +54,17 @@ def test_what_is_missing_is_named(depthsep, tmp_path, name, lacking):
     assert not run.json["statements"]
 
 
+def test_workers_write_what_one_process_does(depthsep, tmp_path):
+    paths = [written(tmp_path, f"{n}.json", pieces=f"prod(w_i + {n})") for n in range(1, 9)]
+    paths.append(STORED / "certificates" / "probes.line.json")
+    one, two = (
+        depthsep("lean", *paths, "--out", tmp_path / "out", "--json", "--jobs", jobs).json
+        for jobs in "12"
+    )
+    assert one == two
+    assert len(one["statements"]) == 8
+
+
 def test_a_side_condition_is_never_dropped(depthsep, tmp_path):
     path = written(tmp_path, "given.json", given="weights >= 0")
     run = depthsep("lean", path, "--out", tmp_path / "out", "--json")

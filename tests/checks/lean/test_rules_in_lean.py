@@ -65,6 +65,16 @@ HALVING = certificate(
     },
     {"rule": "recurrence", "invariant": "0 <= t <= x", "neurons": ["t"], "mixes": {"t": "n1 / 2"}},
 )
+WIDER = certificate(
+    {"kind": "includes", "architecture": "feedforward:2", "into": "feedforward:3"},
+    {"rule": "specialise", "cases": [{}]},
+)
+
+
+def by_forms(architecture, pieces, sharp):
+    statement = {"kind": "at-most", "architecture": architecture, "pieces": pieces}
+    return certificate(statement, {"rule": "forms", "sharp": sharp}), "pieces", pieces - 1
+
 
 # A true certificate, a key of its statement, and a value that makes the statement false.
 PAIRS = {
@@ -77,6 +87,13 @@ PAIRS = {
     "tally": (stored("tally.relu"), "holds", "f_breaks <= g_breaks"),
     "recurrence": (HALVING, "holds", "t >= x"),
     "integral": (stored("integral.ray"), "holds", "I == x"),
+    "chains": by_forms("linked:3,activation=abs", 5, sharp=False),
+    "one relu": by_forms("feedforward:3,1", 7, sharp=True),
+    "one leaky": by_forms("feedforward:1,1,activation=leaky", 3, sharp=True),
+    "one hardtanh": by_forms("feedforward:1,1,activation=hardtanh", 3, sharp=True),
+    "padding": (WIDER, "into", "feedforward:1"),
+    "stretches": (stored("version-2/stretches.below"), "error", "1"),
+    "unroll": (stored("version-2/unroll.iterates"), "error", "-1"),
 }
 
 

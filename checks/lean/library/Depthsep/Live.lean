@@ -367,13 +367,8 @@ theorem Sharp.repeated (h : Sharp kind σ L P S) (k : Nat) (layer : Nat → Laye
     (Invariant : Nat → K → K → Prop) (start : Invariant 0 P S)
     (step : ∀ i < k, ∀ M P S, Sharp kind σ M P S → Invariant i P S →
       ∃ Q T, Sharp kind σ (M ++ [layer i]) Q T ∧ Invariant (i + 1) Q T) :
-    ∃ P S, Sharp kind σ (L ++ layers k layer) P S ∧ Invariant k P S := by
-  induction k with
-  | zero => exact ⟨P, S, by simpa [layers] using h, start⟩
-  | succ k ih =>
-    obtain ⟨P, S, sharp, holds⟩ := ih fun i _ => step i (by omega)
-    rw [layers_succ, ← List.append_assoc]
-    exact step k (by omega) _ P S sharp holds
+    ∃ P S, Sharp kind σ (L ++ layers k layer) P S ∧ Invariant k P S :=
+  through_layers (Sharp kind σ) h k layer Invariant start step
 
 theorem Sharp.atMost (h : Sharp kind σ L P S) : AtMost ⟨kind, σ, L⟩ (minimum P (S * 2 + 1)) :=
   fun f computes =>

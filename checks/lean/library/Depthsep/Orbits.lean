@@ -51,4 +51,24 @@ theorem computeAll_orbit {n : Nat} (width size : Nat) (D : (Fin n → K) → Pro
         exact List.map_congr_left fun j _ => (follows j).2 x hx
       simp only [orbit, steps x hx, entry, same, applyLayers, own, List.map_map, Function.comp_def]
 
+/-- With one input, the layers compute each multiple of an entry of the state, plus a constant. -/
+theorem ComputeAll.unrolled {L : List Layer} {D : (Fin 1 → K) → Prop} {state : (Fin 1 → K) → Nat → K}
+    (h : ComputeAll L D state) (j : Nat) (w b low high : K)
+    (inside : ∀ x, low ≤ x → x ≤ high → D fun _ => x) :
+    ComputesOn ⟨.feedforward, .relu, L⟩ (fun x => low ≤ x ∧ x ≤ high) fun x => w * state (fun _ => x) j + b := by
+  obtain ⟨hidden, each⟩ := h
+  obtain ⟨f, network, follows⟩ := each j
+  obtain ⟨g, outputs, same⟩ := Outputs.transport (new := [fun x : K => x]) (S := fun p x => p = fun _ => x)
+    ⟨hidden, network⟩ (List.forall_mem_map.2 fun i _ =>
+      ⟨_, .source List.mem_cons_self, fun _ _ same => congrFun same i⟩) nofun nofun
+  exact ⟨_, Computes.scale (A := ⟨_, _, L⟩) w b outputs, fun x ⟨l, r⟩ => by
+    simp only [← same _ x rfl, follows _ (inside x l r)]⟩
+
+theorem ComputesOn.close {A : Architecture} {target g : K → K} {low high error : K}
+    (h : ComputesOn A (fun x => low ≤ x ∧ x ≤ high) g)
+    (close : ∀ x, low ≤ x → x ≤ high → abs (target x - g x) ≤ error) :
+    ∃ f, Computes A f ∧ ∀ x, low ≤ x → x ≤ high → abs (target x - f x) ≤ error :=
+  let ⟨f, computes, same⟩ := h
+  ⟨f, computes, fun x l r => same x ⟨l, r⟩ ▸ close x l r⟩
+
 end Depthsep

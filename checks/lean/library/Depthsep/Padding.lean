@@ -197,4 +197,18 @@ theorem Universal.contains (h : Universal B p) (few : AtMost A p) : Within K A B
 theorem Universal.onIntervals (h : Universal A p) : UniversalOnIntervals A p :=
   fun f _ _ few => ⟨f, h f few, fun _ _ => rfl⟩
 
+/-- Two counts are carried through repeated layers, with an invariant. -/
+theorem through_layers {P S : K} (Counts : List Layer → K → K → Prop)
+    (h : Counts L P S) (k : Nat) (layer : Nat → Layer)
+    (Invariant : Nat → K → K → Prop) (start : Invariant 0 P S)
+    (step : ∀ i < k, ∀ M P S, Counts M P S → Invariant i P S →
+      ∃ Q T, Counts (M ++ [layer i]) Q T ∧ Invariant (i + 1) Q T) :
+    ∃ P S, Counts (L ++ layers k layer) P S ∧ Invariant k P S := by
+  induction k with
+  | zero => exact ⟨P, S, by simpa [layers] using h, start⟩
+  | succ k ih =>
+    obtain ⟨P, S, counts, holds⟩ := ih fun i _ => step i (by omega)
+    rw [layers_succ, ← List.append_assoc]
+    exact step k (by omega) _ P S counts holds
+
 end Depthsep

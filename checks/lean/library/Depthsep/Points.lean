@@ -2,6 +2,8 @@ import Depthsep.Nearby
 import Depthsep.Witnesses
 /-! Lower bounds on regions: a network with rational weights, evaluated at one point in each. -/
 namespace Depthsep
+open Fractions
+noncomputable section
 variable {K : Type} [OrderedField K] {n : Nat} {c : Nat → Rat}
 
 /-- The affine map that a function follows round one point, if that point is `clear` of borders. -/
@@ -15,7 +17,7 @@ namespace Germ
 
 def const (b : Rat) : Germ := ⟨fun _ => b, true⟩
 
-def mix (w : Rat) (a b : Germ) : Germ := ⟨fun p => w * a.value p + b.value p, a.clear && b.clear⟩
+def mix (w : Rat) (a b : Germ) : Germ := ⟨fun p => fused w (a.value p) (b.value p), a.clear && b.clear⟩
 
 /-- The values at the unit vectors and the origin, which tell affine maps apart. -/
 def signature (n : Nat) (a : Germ) : List Rat :=
@@ -344,4 +346,5 @@ theorem Weights.linearRegions (W : Weights) (points : List (List Rat))
       exact ⟨_, List.mem_map_of_mem (List.mem_attach _ ⟨R, mem⟩), (follows ⟨R, mem⟩).2 x inside⟩
   simpa using this
 
+end
 end Depthsep
