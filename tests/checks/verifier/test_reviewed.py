@@ -142,3 +142,12 @@ def test_an_inclusion_carries_only_the_linear_regions_of_a_graph():
     cases = [{"lemma": forms(plane, 4), "through": by("specialise", inclusion, cases=[{}])}]
     check(by("specialise", count("at-most", wired(plane), 4, count="linear"), cases=cases))
     refused(by("specialise", count("at-most", wired(plane), 4), cases=cases), "not shown")
+
+
+def test_the_test_of_a_count_has_a_value_at_each_point():
+    def tally(test):
+        claim = {"kind": "tally", "functions": [["f"]], "holds": "c >= f_roots/2"}
+        return by("tally", claim | {"counts": {"c": test}}, pointwise=[{"c": 2, "f_roots": -1}])
+
+    check(tally("f*(1/2) == 0"))
+    refused(tally("f*(1/f) == 0"), "not shown")

@@ -16,6 +16,7 @@ from checks.verifier.formulas.terms import (
     Term,
     all_of,
     call,
+    has_value,
     letters,
     substitute,
     total,
@@ -86,6 +87,8 @@ class Pointwise(Rule[Tally]):
                     before.equals(after) & after.differs(0) & below.differs(above)
                 )
                 known.append(hits <= (Letter(f"{inner}_breaks") + 1) * Letter(f"{outer}_breaks"))
+        for _, test in statement.counts:
+            yield Holds(has_value(one_if(test)), all_of(*local), frozenset(letters(*local, test)))
         for weights in self.pointwise:
             require(weights.keys() <= adds.keys(), "only counts can be compared")
             mix = total(ZERO, *(Letter(name) * weight for name, weight in weights.items())) >= 0
