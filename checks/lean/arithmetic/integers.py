@@ -29,7 +29,7 @@ def by_omega(chosen: Sequence[Choice]) -> tuple[list[Choice], Hint]:
     says = e.implication(*(test if holds else ~test for test, holds in tests), e.FALSE)
     products = {name: whole_product(ring, monomial) for monomial, name in unknowns.items()}
     general = e.quantified("∀", " ".join(f"({name} : Int)" for name in products), says)
-    proof = " ".join([f"(show {general.text} by omega)", *map(str, products.values())])
+    proof = " ".join([f"(show {general.text} by integers)", *map(str, products.values())])
     there = [(e.replaced(test, products), holds) for test, holds in tests]
     return there, Hint(e.replaced(says, products), proof)
 

@@ -48,7 +48,7 @@ def _search(goal: Expr, known: Sequence[Expr], deadline: float) -> Found | None:
     used = [facts.index(hint) for hint in needed if hint in facts]
     parts = (part for each in [goal, *(known[place] for place in used)] for part in e.inside(each))
     if all(map(_suits_omega, parts)) and goal != e.TRUE:
-        return used, "omega"
+        return used, "integers"
     return used, by_cases(goal, needed, problem.formula)
 
 

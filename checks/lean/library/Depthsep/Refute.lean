@@ -47,4 +47,7 @@ elab "refute " values:term:max " [" proofs:term,* "] " problem:str : tactic => w
   let given := #[values, ← decoded problem.getString, mean, eagerReflBoolTrue]
   (← getMainGoal).assign (mkAppN (mkConst ``Problem.sound) (field ++ given ++ proofs))
 
+/-- Linear arithmetic on whole numbers. `omega` is quicker, but misses some contradictions. -/
+macro "integers" : tactic => `(tactic| first | omega | lia)
+
 end Depthsep.Reflection
